@@ -1,0 +1,61 @@
+/** From the top down. A folder may import the lines below it, and its own line as long as no cycle forms. */
+const LAYERS = [
+  ['cli'],
+  ['daemon'],
+  ['projects'],
+  ['runs'],
+  ['delivery', 'evidence'],
+  ['items', 'profiles', 'execution'],
+  ['agents', 'workspaces'],
+  ['platform'],
+  ['protocol'],
+]
+
+const within = (folders) => `^src/(${folders.join('|')})/`
+
+const downwardOnly = LAYERS.slice(1).map((layer, index) => ({
+  name: `${layer.join('-')}-imports-downward`,
+  severity: 'error',
+  from: { path: within(layer) },
+  to: { path: within(LAYERS.slice(0, index + 1).flat()) },
+}))
+
+module.exports = {
+  forbidden: [
+    ...downwardOnly,
+    { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
+    {
+      name: 'no-folder-cycles',
+      severity: 'error',
+      scope: 'folder',
+      from: { path: '^src/[^/]+$' },
+      to: { circular: true },
+    },
+    { name: 'every-folder-has-a-layer', severity: 'error', from: { pathNot: within(LAYERS.flat()) }, to: {} },
+    {
+      name: 'protocol-runs-in-a-browser',
+      severity: 'error',
+      from: { path: '^src/protocol/' },
+      to: { dependencyTypes: ['core'] },
+    },
+    {
+      name: 'execution-stores-nothing',
+      severity: 'error',
+      from: { path: within(['execution', 'agents', 'workspaces']) },
+      to: { path: ['^src/(items|profiles)/', 'better-sqlite3'], reachable: true },
+    },
+    {
+      name: 'cli-speaks-http',
+      comment: 'Only the commands that are the daemon, or work without one, may load more than a client.',
+      severity: 'error',
+      from: { path: '^src/cli/', pathNot: '^src/cli/commands/(serve|backup|demo)\\.ts$' },
+      to: { path: '^src/', pathNot: within(['cli', 'protocol', 'platform']) },
+    },
+  ],
+  options: {
+    tsPreCompilationDeps: true,
+    exclude: '\\.test\\.ts$',
+    doNotFollow: 'node_modules',
+    enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'node', 'default'] },
+  },
+}

@@ -1,0 +1,69 @@
+import { join } from 'node:path'
+import { CACHE, ROOT, run, say } from '../bootstrap/shell.mjs'
+import { ensureTestTools } from './tools.mjs'
+
+const CHECKS = [['biome', 'ci', '--error-on-warnings'], ['tsc'], ['depcruise', 'src'], ['knip']]
+
+/** @param {string} name */
+const tool = (name) => join(ROOT, 'node_modules/.bin', name)
+
+/** Every check runs, so that one pass shows all that is wrong. */
+export async function runChecks() {
+  let failures = 0
+  for (const [name = '', ...args] of CHECKS) {
+    say([name, ...args].join(' '))
+    if ((await run(tool(name), args)) !== 0) failures++
+  }
+  return Math.min(failures, 1)
+}
+
+/**
+ * With no arguments: the checks, then every suite. `--quick` leaves out the checks and the slow suites, and
+ * anything else goes to Vitest.
+ * @param {string[]} args
+ */
+export async function runTests(args) {
+  if (args.length === 0 && (await runChecks()) !== 0) return 1
+  const isQuick = args.includes('--quick')
+  const tools = isQuick ? { agentsBin: null, gh: null } : await ensureTestTools({ cacheDir: CACHE, log: say })
+  const env = { ...process.env, HELM_TEST_AGENTS: tools.agentsBin ?? '', HELM_TEST_GH: tools.gh ?? '' }
+
+  const filters = args.filter((arg) => arg !== '--quick')
+  /** @param {string[]} projects */
+  const vitest = (projects) => [
+    tool('vitest'),
+    'run',
+    ...projects.flatMap((name) => ['--project', name]),
+    ...filters,
+  ]
+  const offline = vitest(isQuick ? ['unit', 'daily'] : ['unit', 'daily', 'full'])
+  const onlyPackage = filters.some((filter) => filter.includes('test/package'))
+  if (!onlyPackage) {
+    const [program = '', ...rest] = [...(await findIsolation()), ...offline]
+    const code = await run(program, rest, { env })
+    if (code !== 0 || args.length > 0) return code
+  }
+  // Installing the package needs the registry, so this suite runs outside the namespace. It starts no real agent.
+  const [program = '', ...rest] = vitest(['package'])
+  return run(program, rest, { env })
+}
+
+/** A command prefix that leaves the tests no network but loopback, where the system can make one. */
+async function findIsolation() {
+  const asRoot = process.getuid?.() === 0 ? [] : ['--map-root-user']
+  const prefix = [
+    'unshare',
+    '--net',
+    ...asRoot,
+    'sh',
+    '-c',
+    'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"',
+    'isolated',
+  ]
+  const [program = '', ...args] = prefix
+  if ((await run(program, [...args, 'true'], { stdio: 'ignore' })) === 0) return prefix
+  say(
+    'No network namespace can be made here, so the tests share the network. They still call only their own fakes.',
+  )
+  return []
+}

@@ -1,0 +1,24 @@
+import { defineConfig } from 'vitest/config'
+
+const project = (name, include, testTimeout) => ({
+  test: {
+    name,
+    include,
+    testTimeout,
+    hookTimeout: testTimeout,
+    expect: { poll: { timeout: 30_000, interval: 25 } },
+  },
+})
+
+export default defineConfig({
+  test: {
+    // Most of a test's time is spent waiting for other processes.
+    maxWorkers: 3,
+    projects: [
+      project('unit', ['src/**/*.test.ts'], 60_000),
+      project('daily', ['test/daily/*.test.ts'], 90_000),
+      project('full', ['test/full/*.test.ts'], 300_000),
+      project('package', ['test/package/*.test.ts'], 900_000),
+    ],
+  },
+})
