@@ -1,0 +1,46 @@
+import type { Config } from '../../protocol/config.ts'
+import { HelmError } from '../../protocol/errors.ts'
+import { isObject, type JsonObject } from './parse.ts'
+
+export const REDACTED = '********'
+
+const KNOWLEDGE_SECRETS = ['socketPath', 'capabilityFile'] as const
+
+export function secretsIn(config: Config): string[] {
+  const knowledge = config.knowledge?.providers.flatMap((provider) =>
+    KNOWLEDGE_SECRETS.map((key) => provider[key]),
+  )
+  return [...(config.provider ? [config.provider.apiToken] : []), ...(knowledge ?? [])]
+}
+
+export function redact(config: Config): Config {
+  const copy = structuredClone(config)
+  if (copy.provider) copy.provider.apiToken = REDACTED
+  for (const provider of copy.knowledge?.providers ?? []) {
+    for (const key of KNOWLEDGE_SECRETS) provider[key] = REDACTED
+  }
+  return copy
+}
+
+/** Puts the stored secret wherever a submitted config holds the redaction string. */
+export function restoreSecrets(submitted: unknown, stored: Config): unknown {
+  if (!isObject(submitted)) return submitted
+  const copy = structuredClone(submitted)
+  if (isObject(copy.provider)) restore(copy.provider, 'apiToken', stored.provider?.apiToken, 'provider')
+
+  const providers = isObject(copy.knowledge) ? copy.knowledge.providers : undefined
+  for (const provider of Array.isArray(providers) ? providers.filter(isObject) : []) {
+    const match = stored.knowledge?.providers.find(({ id }) => id === provider.id)
+    for (const key of KNOWLEDGE_SECRETS)
+      restore(provider, key, match?.[key], `knowledge provider "${provider.id}"`)
+  }
+  return copy
+}
+
+function restore(target: JsonObject, key: string, stored: string | undefined, owner: string): void {
+  if (target[key] !== REDACTED) return
+  if (stored === undefined) {
+    throw new HelmError('invalid_config', `The ${owner} has no stored ${key} to keep. Send the real value.`)
+  }
+  target[key] = stored
+}

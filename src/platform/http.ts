@@ -1,0 +1,64 @@
+import type { HttpBindings } from '@hono/node-server'
+import { type Context, Hono } from 'hono'
+import type * as z from 'zod'
+import { HelmError, messageOf } from '../protocol/errors.ts'
+import { LIMITS } from '../protocol/values.ts'
+import { validate } from './validation.ts'
+
+/** Who is calling, as access control has established it. */
+export type Caller =
+  | { kind: 'control' | 'local' | 'anonymous' }
+  | { kind: 'app' | 'extension'; clientId: string }
+  | { kind: 'run'; itemId: string; profileId: string }
+
+export interface Api {
+  Bindings: HttpBindings
+  /** `profileId` is the one Profile that the request may see. */
+  Variables: { caller: Caller; profileId: string }
+}
+
+export type ApiContext = Context<Api>
+export type Routes = Hono<Api>
+
+export function createRoutes(): Routes {
+  return new Hono<Api>()
+}
+
+export function reply(context: ApiContext, data: unknown, status: 200 | 201 = 200): Response {
+  return context.json({ data }, status)
+}
+
+/** An absent body reads as `{}`, since commands may be sent without one. */
+export async function readJson(context: ApiContext, maxBytes: number = LIMITS.bodyBytes): Promise<unknown> {
+  const { incoming } = context.env
+  const tooLarge = (): HelmError =>
+    new HelmError('too_large', `The request body is larger than ${maxBytes.toLocaleString('en-US')} bytes.`)
+  if (Number(incoming.headers['content-length']) > maxBytes) throw tooLarge()
+
+  const chunks: Buffer[] = []
+  let bytes = 0
+  for await (const chunk of incoming.iterator({ destroyOnReturn: false })) {
+    bytes += chunk.length
+    if (bytes > maxBytes) throw tooLarge()
+    chunks.push(chunk)
+  }
+  // trim() also drops a byte order mark.
+  const text = Buffer.concat(chunks).toString().trim()
+  try {
+    return text === '' ? {} : JSON.parse(text)
+  } catch (error) {
+    throw new HelmError('invalid_json', `The request body is not valid JSON: ${messageOf(error)}.`)
+  }
+}
+
+export async function readBody<Schema extends z.ZodType>(
+  context: ApiContext,
+  schema: Schema,
+  maxBytes?: number,
+): Promise<z.output<Schema>> {
+  return validate(schema, await readJson(context, maxBytes), 'The request body')
+}
+
+export function readQuery<Schema extends z.ZodType>(context: ApiContext, schema: Schema): z.output<Schema> {
+  return validate(schema, context.req.query(), 'The query')
+}

@@ -1,0 +1,77 @@
+import { randomUUID } from 'node:crypto'
+import { fromNow, MINUTE, now, SECOND } from './clock.ts'
+import type { Database } from './database.ts'
+import { asStorageError } from './storage-errors.ts'
+import type { Timers } from './timers.ts'
+
+const TIMER = 'outbox'
+const MAX_TRIES = 12
+const LONGEST_PAUSE = 30 * MINUTE
+
+/** Thrown by `deliver` when trying again can't help. */
+export class PermanentFailure extends Error {}
+
+export interface Courier<Message> {
+  /** May be called again for a message that it has delivered, so it looks before it acts. */
+  deliver(message: Message): Promise<void>
+  /** `retryAt` is null when the outbox gives up. Runs in the transaction that records the failure. */
+  failed(message: Message, error: unknown, retryAt: string | null): void
+}
+
+/** Effects on the outside world: recorded with the change that causes them, delivered at least once. */
+export class Outbox {
+  readonly #database: Database
+  readonly #timers: Timers
+  readonly #couriers = new Map<string, Courier<unknown>>()
+
+  constructor(database: Database, timers: Timers) {
+    this.#database = database
+    this.#timers = timers
+    timers.handle(TIMER, (id) => this.#deliver(id))
+  }
+
+  /** Returns the function that posts a message of this kind, within the caller's transaction. */
+  register<Message>(kind: string, courier: Courier<Message>): (message: Message) => void {
+    this.#couriers.set(kind, courier)
+    return (message) =>
+      this.#database.transaction(() => {
+        const id = randomUUID()
+        const insert = 'INSERT INTO outbox (id, kind, data, created_at) VALUES (?, ?, ?, ?)'
+        this.#database.run(insert, id, kind, JSON.stringify(message), now())
+        this.#timers.set(TIMER, id, now())
+      })
+  }
+
+  async #deliver(id: string): Promise<void> {
+    const row = this.#database.get<{ kind: string; data: string; failures: number }>(
+      'SELECT kind, data, failures FROM outbox WHERE id = ?',
+      id,
+    )
+    const courier = row && this.#couriers.get(row.kind)
+    if (!row || !courier) return
+    const message: unknown = JSON.parse(row.data)
+    try {
+      await courier.deliver(message)
+      this.#remove(id)
+    } catch (error) {
+      if (asStorageError(error)) throw error
+      const retryAt = nextTry(error, row.failures + 1)
+      this.#database.transaction(() => {
+        if (retryAt) {
+          this.#database.run('UPDATE outbox SET failures = failures + 1 WHERE id = ?', id)
+          this.#timers.set(TIMER, id, retryAt)
+        } else this.#remove(id)
+        courier.failed(message, error, retryAt)
+      })
+    }
+  }
+
+  #remove(id: string): void {
+    this.#database.run('DELETE FROM outbox WHERE id = ?', id)
+  }
+}
+
+function nextTry(error: unknown, failures: number): string | null {
+  if (error instanceof PermanentFailure || failures >= MAX_TRIES) return null
+  return fromNow(Math.min(2 * SECOND * 3 ** (failures - 1), LONGEST_PAUSE))
+}

@@ -1,0 +1,73 @@
+import { readdir, readFile, readlink } from 'node:fs/promises'
+import { setTimeout as delay } from 'node:timers/promises'
+import { isInside } from '../files.ts'
+import { runProcess, sendSignal } from '../process.ts'
+
+/** Every process of a step inherits this variable, set to the step's folder. */
+export const STEP_VARIABLE = 'HELM_STEP'
+
+const HAS_PROC = process.platform === 'linux'
+const POLLS_BEFORE_KILL = 40
+
+/** A pid alone is no identity, since pids are reused: the command line must name the step's own script. */
+export async function isWrapperRunning(pid: number, scriptPath: string): Promise<boolean> {
+  if (!sendSignal(pid, 0)) return false
+  if (HAS_PROC) return (await readProc(pid, 'cmdline')).split('\0').includes(scriptPath)
+  return (await ps(['-ww', '-o', 'command=', '-p', String(pid)])).includes(scriptPath)
+}
+
+export interface StepIdentity {
+  folder: string
+  group: number
+  cwd: string
+}
+
+/**
+ * Ends what is left of a step: the members of its group and, on Linux, the processes that left the group but
+ * still work in its directory, as the tool commands of the agent CLIs do.
+ */
+export async function endSurvivors(step: StepIdentity): Promise<void> {
+  let survivors = await findSurvivors(step)
+  for (const pid of survivors) sendSignal(pid, 'SIGTERM')
+  for (let poll = 0; survivors.length > 0 && poll < 2 * POLLS_BEFORE_KILL; poll++) {
+    await delay(50)
+    survivors = await findSurvivors(step)
+    if (poll >= POLLS_BEFORE_KILL) for (const pid of survivors) sendSignal(pid, 'SIGKILL')
+  }
+}
+
+async function findSurvivors(step: StepIdentity): Promise<number[]> {
+  if (!HAS_PROC) return survivorsInPsListing(await ps(['-axEww', '-o', 'pid=,pgid=,command=']), step)
+  const survivors: number[] = []
+  for (const pid of (await readdir('/proc')).map(Number).filter(Number.isInteger)) {
+    if (await belongsTo(pid, step)) survivors.push(pid)
+  }
+  return survivors
+}
+
+async function belongsTo(pid: number, step: StepIdentity): Promise<boolean> {
+  const variables = (await readProc(pid, 'environ')).split('\0')
+  if (!variables.includes(`${STEP_VARIABLE}=${step.folder}`)) return false
+  const stat = await readProc(pid, 'stat')
+  const [_state, _parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
+  if (Number(group) === step.group) return true
+  return isInside(await readlink(`/proc/${pid}/cwd`).catch(() => ''), step.cwd)
+}
+
+/** Reads macOS's `ps -E`, which prints the environment after the command. */
+export function survivorsInPsListing(listing: string, step: StepIdentity): number[] {
+  return listing.split('\n').flatMap((line) => {
+    const [pid, group] = line.trim().split(/\s+/, 2).map(Number)
+    const marked = `${line} `.includes(` ${STEP_VARIABLE}=${step.folder} `)
+    return pid && marked && group === step.group ? [pid] : []
+  })
+}
+
+function readProc(pid: number, file: string): Promise<string> {
+  return readFile(`/proc/${pid}/${file}`, 'utf8').catch(() => '')
+}
+
+async function ps(args: string[]): Promise<string> {
+  // In the C locale, ps escapes every non-ASCII byte of a path.
+  return (await runProcess('/bin/ps', args, { env: { LC_ALL: 'en_US.UTF-8' } })).stdout
+}

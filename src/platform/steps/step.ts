@@ -1,0 +1,176 @@
+import { spawn } from 'node:child_process'
+import { type FSWatcher, watch } from 'node:fs'
+import { setTimeout as delay } from 'node:timers/promises'
+import { SECOND } from '../clock.ts'
+import { childEnvironment, type Environment } from '../environment.ts'
+import { explainSpawnError } from '../process.ts'
+import { endSurvivors, isWrapperRunning, STEP_VARIABLE } from './identity.ts'
+import { type Line, LineReader } from './line-reader.ts'
+import { StepFiles, type StopReason } from './step-files.ts'
+import { TICKS_PER_SECOND } from './wrapper.ts'
+
+const MAX_OUTPUT_BYTES = 2_000_000_000
+const LIVENESS_INTERVAL = SECOND
+const MIN_POLL_INTERVAL = 10
+
+export interface Step {
+  /** Identifies the step: running it again adopts its process, or collects its result. */
+  folder: string
+  argv: readonly string[]
+  cwd: string
+  env?: Environment
+  stdin?: string
+  timeoutMs: number
+  /** What becomes of background processes once the command has exited by itself. */
+  leftovers: 'end' | 'keep'
+  /** Keeps stderr in its own file; otherwise it is interleaved with stdout. */
+  separateErrors?: boolean
+  keepAwake?: boolean
+}
+
+export interface StepObserver {
+  /** Aborting stops the step. The call still returns only when its processes are gone. */
+  signal?: AbortSignal | undefined
+  /** Gets stdout from its beginning, also for an adopted step, and may ask for a stop. */
+  onLines?: (lines: Line[], stop: (reason: StopReason) => void) => void
+}
+
+export interface StepResult {
+  /** Null when the processes were killed before the code could be written. */
+  exitCode: number | null
+  stopped: StopReason | null
+  durationMs: number
+  files: StepFiles
+}
+
+/** Runs a process that outlives the daemon, at most once for each folder. */
+export async function runStep(step: Step, observer: StepObserver = {}): Promise<StepResult> {
+  const files = new StepFiles(step.folder)
+  files.prepare(step.stdin ?? '')
+  if (observer.signal?.aborted && !files.isClaimed()) {
+    files.requestStop('cancelled')
+    files.claimForNobody()
+  }
+  if (!files.isClaimed()) await launch(step, files)
+
+  const output = new LineReader(files.path('stdout'))
+  const stop = (reason: StopReason): void => files.requestStop(reason)
+  async function readOutput(): Promise<void> {
+    if (!observer.onLines) return
+    for (let lines = await output.next(); lines; lines = await output.next()) {
+      observer.onLines(lines, stop)
+      enforceLimits(files, observer.signal)
+    }
+  }
+
+  try {
+    await followUntilExit(files, observer.signal, readOutput)
+    await waitForProcesses(step, files)
+    await readOutput()
+    observer.onLines?.(output.rest(), stop)
+  } finally {
+    await output.close()
+  }
+  return { exitCode: files.exitCode(), stopped: files.stopReason(), durationMs: files.durationMs(), files }
+}
+
+export function keepAwakeProgram(platform: NodeJS.Platform): string {
+  return platform === 'darwin' ? 'caffeinate' : 'systemd-inhibit'
+}
+
+async function launch(step: Step, files: StepFiles): Promise<void> {
+  const settings = [
+    step.folder,
+    String(Math.ceil((step.timeoutMs / SECOND) * TICKS_PER_SECOND)),
+    step.leftovers,
+    step.keepAwake ? keepAwakeProgram(process.platform) : 'no',
+    step.separateErrors ? 'stderr' : 'stdout',
+  ]
+  const wrapper = spawn('/bin/sh', [files.path('run.sh'), ...settings, ...step.argv], {
+    cwd: step.cwd,
+    env: childEnvironment({ ...step.env, PWD: step.cwd, [STEP_VARIABLE]: step.folder }),
+    detached: true,
+    stdio: 'ignore',
+  })
+  wrapper.unref()
+  let failure: Error | undefined
+  wrapper.on('error', (error) => {
+    failure = explainSpawnError(error, '/bin/sh', step.cwd)
+  })
+  wrapper.on('exit', () => {
+    failure = new Error(`A process could not be started from ${step.folder}. Is the disk full?`)
+  })
+  while (!files.isClaimed()) {
+    if (failure) throw failure
+    await delay(2)
+  }
+}
+
+function enforceLimits(files: StepFiles, signal: AbortSignal | undefined): void {
+  if (files.exitCode() !== null) return
+  if (signal?.aborted) files.requestStop('cancelled')
+  else if (files.outputBytes() > MAX_OUTPUT_BYTES) files.requestStop('output_limit')
+}
+
+async function followUntilExit(
+  files: StepFiles,
+  signal: AbortSignal | undefined,
+  readOutput: () => Promise<void>,
+): Promise<void> {
+  let changed = false
+  let wake = (): void => {}
+  const onChange = (): void => {
+    changed = true
+    wake()
+  }
+  const watcher = watchFolder(files.folder, onChange)
+  signal?.addEventListener('abort', onChange)
+  let lastSeenAlive = Number.NEGATIVE_INFINITY
+  try {
+    while (files.exitCode() === null) {
+      changed = false
+      if (performance.now() - lastSeenAlive >= LIVENESS_INTERVAL / 2) {
+        if (!(await isRunning(files))) return
+        lastSeenAlive = performance.now()
+      }
+      enforceLimits(files, signal)
+      await readOutput()
+      if (changed) {
+        await delay(MIN_POLL_INTERVAL)
+        continue
+      }
+      await new Promise<void>((resolve) => {
+        const timer = setTimeout(resolve, LIVENESS_INTERVAL)
+        wake = () => {
+          clearTimeout(timer)
+          resolve()
+        }
+      })
+    }
+  } finally {
+    watcher?.close()
+    signal?.removeEventListener('abort', onChange)
+  }
+}
+
+/** Null where the system has no watches left; the liveness interval then paces the reads. */
+function watchFolder(folder: string, onChange: () => void): FSWatcher | null {
+  try {
+    return watch(folder, onChange).on('error', onChange)
+  } catch {
+    return null
+  }
+}
+
+async function waitForProcesses(step: Step, files: StepFiles): Promise<void> {
+  const group = files.wrapperPid()
+  const exitedByItself = files.exitCode() !== null && files.stopReason() === null
+  if (group === null || (exitedByItself && step.leftovers === 'keep')) return
+  while (await isRunning(files)) await delay(25)
+  await endSurvivors({ folder: step.folder, group, cwd: step.cwd })
+}
+
+async function isRunning(files: StepFiles): Promise<boolean> {
+  const pid = files.wrapperPid()
+  return pid !== null && isWrapperRunning(pid, files.path('run.sh'))
+}

@@ -1,0 +1,234 @@
+import { createParser } from 'eventsource-parser'
+import type { Attempt, LogPage, TimelineEntry } from './attempts.ts'
+import type {
+  ConfigSaved,
+  DaemonStatus,
+  Finding,
+  PairedClient,
+  Profile,
+  ProfileListing,
+  ProfileState,
+  ProjectView,
+  PushedEvent,
+} from './daemon.ts'
+import { type ErrorCode, HelmError } from './errors.ts'
+import type { ItemDetail, ItemDiff, ItemEvent, ItemReply, ItemRow, RunContext } from './items.ts'
+import type {
+  AddProjectRequest,
+  CreateItemInput,
+  CreateProfileRequest,
+  ListItemsQuery,
+  LogQuery,
+  SaveRunContextRequest,
+  UpdateProfileRequest,
+  UpdateProjectRequest,
+} from './requests.ts'
+
+export interface TransportReply {
+  status: number
+  body: AsyncIterable<string>
+}
+
+/** Sends one request to a path under `/api`. Rejects only when the daemon can't be reached. */
+export type Transport = (method: string, path: string, json?: string) => Promise<TransportReply>
+
+export type ItemCommand =
+  | 'approve'
+  | 'reject'
+  | 'start'
+  | 'enqueue'
+  | 'cancel'
+  | 'retry'
+  | 'resume'
+  | 'reopen'
+  | 'status'
+  | 'assign'
+  | 'follow-up'
+  | 'open-pr'
+  | 'merge'
+  | 'clean'
+  | 'restore'
+
+type ProfileReply = { profile: Profile; state: ProfileState }
+
+/** The typed client. A refusal is thrown as a `HelmError`. */
+export class HelmClient {
+  readonly #transport: Transport
+
+  constructor(transport: Transport) {
+    this.#transport = transport
+  }
+
+  status(): Promise<DaemonStatus> {
+    return this.#call('GET', '/status')
+  }
+
+  doctor(): Promise<Finding[]> {
+    return this.#call('GET', '/doctor')
+  }
+
+  stop(): Promise<{ message: string }> {
+    return this.#call('POST', '/daemon/stop')
+  }
+
+  backup(path?: string): Promise<{ path: string; bytes: number }> {
+    return this.#call('POST', '/backup', { path })
+  }
+
+  config(): Promise<{ config: Record<string, unknown>; path: string }> {
+    return this.#call('GET', '/config/full')
+  }
+
+  saveConfig(config: unknown): Promise<ConfigSaved> {
+    return this.#call('PUT', '/config', config)
+  }
+
+  setQueue(action: 'pause' | 'resume'): Promise<{ paused: boolean }> {
+    return this.#call('POST', `/queue/${action}`)
+  }
+
+  projects(): Promise<ProjectView[]> {
+    return this.#call('GET', '/projects')
+  }
+
+  projectAt(folder: string): Promise<{ slug: string } | null> {
+    return this.#call('GET', `/projects/at${query({ folder })}`)
+  }
+
+  addProject(request: AddProjectRequest): Promise<ProjectView> {
+    return this.#call('POST', '/projects', request)
+  }
+
+  updateProject(slug: string, request: UpdateProjectRequest): Promise<ProjectView> {
+    return this.#call('PUT', `/projects/${encodeURIComponent(slug)}`, request)
+  }
+
+  removeProject(slug: string): Promise<{ slug: string }> {
+    return this.#call('DELETE', `/projects/${encodeURIComponent(slug)}`)
+  }
+
+  items(filter: ListItemsQuery = {}): Promise<ItemRow[]> {
+    return this.#call('GET', `/items${query(filter)}`)
+  }
+
+  async createItems(request: CreateItemInput): Promise<ItemReply[]> {
+    return [await this.#call<ItemReply | ItemReply[]>('POST', '/items', request)].flat()
+  }
+
+  item(reference: string): Promise<ItemDetail> {
+    return this.#call('GET', itemPath(reference))
+  }
+
+  command(reference: string, command: ItemCommand, body?: object): Promise<ItemReply> {
+    return this.#call('POST', `${itemPath(reference)}/${command}`, body)
+  }
+
+  attempts(reference: string): Promise<Attempt[]> {
+    return this.#call('GET', `${itemPath(reference)}/attempts`)
+  }
+
+  history(reference: string): Promise<ItemEvent[]> {
+    return this.#call('GET', `${itemPath(reference)}/events`)
+  }
+
+  timeline(reference: string, after: number): Promise<TimelineEntry[]> {
+    return this.#call('GET', `${itemPath(reference)}/timeline${query({ after })}`)
+  }
+
+  log(reference: string, page: Partial<LogQuery>): Promise<LogPage> {
+    return this.#call('GET', `${itemPath(reference)}/log${query(page)}`)
+  }
+
+  diff(reference: string): Promise<ItemDiff> {
+    return this.#call('GET', `${itemPath(reference)}/diff`)
+  }
+
+  runContext(reference: string): Promise<RunContext> {
+    return this.#call('GET', `${itemPath(reference)}/run-context`)
+  }
+
+  saveRunContext(reference: string, request: SaveRunContextRequest): Promise<{ revision: number }> {
+    return this.#call('PUT', `${itemPath(reference)}/run-context`, request)
+  }
+
+  resetRunContext(reference: string, revision: number): Promise<{ revision: number }> {
+    return this.#call('POST', `${itemPath(reference)}/run-context/reset`, { revision })
+  }
+
+  profiles(): Promise<ProfileListing> {
+    return this.#call('GET', '/profiles')
+  }
+
+  createProfile(request: CreateProfileRequest): Promise<ProfileReply> {
+    return this.#call('POST', '/profiles', request)
+  }
+
+  updateProfile(id: string, request: UpdateProfileRequest): Promise<ProfileReply> {
+    return this.#call('PUT', `/profiles/${encodeURIComponent(id)}`, request)
+  }
+
+  profileCommand(id: string, command: 'activate' | 'archive' | 'restore'): Promise<{ state: ProfileState }> {
+    return this.#call('POST', `/profiles/${encodeURIComponent(id)}/${command}`)
+  }
+
+  pairingCode(kind: PairedClient['kind']): Promise<{ code: string; expiresAt: string }> {
+    return this.#call('POST', '/access/codes', { kind })
+  }
+
+  pairedClients(): Promise<PairedClient[]> {
+    return this.#call('GET', '/access/clients')
+  }
+
+  revokeClient(id: string): Promise<PairedClient> {
+    return this.#call('DELETE', `/access/clients/${encodeURIComponent(id)}`)
+  }
+
+  /** Yields pushed events, `hello` first, until the connection ends. */
+  async *events(itemId?: string): AsyncGenerator<PushedEvent> {
+    const reply = await this.#transport('GET', `/events${query({ item: itemId })}`)
+    if (reply.status !== 200) await unwrap(reply)
+    const received: PushedEvent[] = []
+    const parser = createParser({ onEvent: (event) => received.push(JSON.parse(event.data)) })
+    for await (const chunk of reply.body) {
+      parser.feed(chunk)
+      yield* received.splice(0)
+    }
+  }
+
+  async #call<Data>(method: string, path: string, body?: unknown): Promise<Data> {
+    const json = body === undefined ? undefined : JSON.stringify(body)
+    return (await unwrap(await this.#transport(method, path, json))) as Data
+  }
+}
+
+async function unwrap(reply: TransportReply): Promise<unknown> {
+  let text = ''
+  for await (const chunk of reply.body) text += chunk
+  const { data, error, code, ...extra } = parseEnvelope(text)
+  if (reply.status < 300 && data !== undefined) return data
+  if (typeof error === 'string') throw new HelmError((code ?? 'internal') as ErrorCode, error, extra)
+  throw new HelmError(
+    'internal',
+    `The server at that address is not Helm (HTTP ${reply.status}). Check --url.`,
+  )
+}
+
+function parseEnvelope(text: string): Record<string, unknown> {
+  try {
+    return JSON.parse(text) ?? {}
+  } catch {
+    return {}
+  }
+}
+
+function itemPath(reference: string): string {
+  return `/items/${encodeURIComponent(reference)}`
+}
+
+function query(values: Record<string, string | number | undefined>): string {
+  const parameters = new URLSearchParams()
+  for (const [name, value] of Object.entries(values)) {
+    if (value !== undefined) parameters.set(name, String(value))
+  }
+  return parameters.size > 0 ? `?${parameters}` : ''
+}

@@ -1,0 +1,177 @@
+import * as z from 'zod'
+import { gitRef, modelName } from './requests.ts'
+import {
+  AGENT_NAMES,
+  DEFAULT_PORT,
+  EFFORTS,
+  isLoopbackHost,
+  LIMITS,
+  PERMISSION_LEVELS,
+  WORKSPACE_MODES,
+} from './values.ts'
+
+const text = z.string().min(1)
+const absolutePath = z
+  .string()
+  .max(1_000)
+  .regex(/^(\/|~\/)/, 'must be an absolute path')
+const minutes = z
+  .number()
+  .positive()
+  .max(7 * 24 * 60)
+
+/** A lone string is taken as a list of one. */
+const textList = z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(text).max(50))
+
+const project = z.strictObject({
+  slug: text.describe('The name used in commands and routes.'),
+  repoPath: text.describe('The git repository.'),
+  baseBranch: gitRef.optional().describe('Where work starts from. Detected when absent.'),
+  worktreeDir: text.optional().describe('Where worktrees go. Default: <repoPath>-worktrees.'),
+  color: text.optional().describe('The colour that clients give the project.'),
+  setup: textList.optional().describe('Shell commands run in a new worktree. Inferred when absent.'),
+  verify: textList.optional().describe('Shell commands that prove the work. Inferred when absent.'),
+  copyFiles: textList.optional().describe('Globs of untracked files to copy into each worktree.'),
+  teardown: textList.optional().describe('Shell commands run before a worktree is removed.'),
+})
+
+const aiPassFields = {
+  agent: z.enum(AGENT_NAMES).exclude(['command']).optional(),
+  model: modelName.optional(),
+  prompt: z.string().optional(),
+}
+const passOnByDefault = z.strictObject({ enabled: z.boolean().default(true), ...aiPassFields }).prefault({})
+const passOffByDefault = z.strictObject({ enabled: z.boolean().default(false), ...aiPassFields }).prefault({})
+
+const solver = z
+  .strictObject({
+    type: z.enum(['default', 'okena']).default('default'),
+    agent: z.enum(AGENT_NAMES).default('claude').describe('The agent for Items that name none.'),
+    command: text
+      .optional()
+      .describe('The shell command of the "command" agent. It gets the prompt on stdin.'),
+    model: modelName.optional().describe('The model for solver.agent.'),
+    effort: z.enum(EFFORTS).optional().describe('The effort for solver.agent.'),
+    modelGuidance: z.record(z.string(), z.string()).default({}).describe('Extra prompt text, by model id.'),
+    workspace: z.enum(WORKSPACE_MODES).default('worktree'),
+    permissions: z.enum(PERMISSION_LEVELS).default('commands').describe('What an agent may do unasked.'),
+    concurrency: z.int().min(1).max(10).default(2),
+    timeoutMinutes: minutes.default(30).describe('The limit for the agent in one Attempt.'),
+    commandTimeoutMinutes: minutes
+      .default(30)
+      .describe('The limit for a checkout, a set-up step or a check.'),
+    maxBudgetUsd: z.number().positive().optional().describe('The limit for one run, its repairs included.'),
+    repairAttempts: z.int().min(0).max(10).default(2),
+    keepAwake: z.boolean().default(true).describe('Keep the machine from sleeping during runs.'),
+    branchNaming: passOffByDefault,
+    displayName: passOnByDefault,
+    triage: passOnByDefault,
+  })
+  .refine((value) => value.agent !== 'command' || value.command !== undefined, {
+    path: ['command'],
+    message: 'is required when solver.agent is "command"',
+  })
+
+const knowledgeProvider = z.strictObject({
+  id: z.string().regex(/^[a-z][a-z0-9-]{0,63}$/),
+  type: z.literal('hold'),
+  socketPath: absolutePath,
+  capabilityFile: absolutePath,
+  timeouts: z
+    .strictObject({
+      handshakeMs: z.int().min(100).max(30_000).default(2_000),
+      briefMs: z.int().min(100).max(120_000).default(15_000),
+      candidatesMs: z.int().min(100).max(120_000).default(5_000),
+    })
+    .prefault({}),
+})
+
+function allDiffer(names: string[]): boolean {
+  return new Set(names).size === names.length
+}
+
+export const configSchema = z
+  .strictObject({
+    $schema: z.string().optional(),
+    provider: z
+      .strictObject({
+        type: z.literal('contember'),
+        apiBaseUrl: z.url(),
+        projectSlug: z.string(),
+        apiToken: text,
+        taskBaseUrl: z.string().optional(),
+        statuses: z.array(z.string()).default(['new']),
+      })
+      .optional(),
+    projects: z
+      .array(project)
+      .max(LIMITS.projects)
+      .refine((projects) => allDiffer(projects.map(({ slug }) => slug)), 'must each have their own slug')
+      .default([]),
+    polling: z
+      .strictObject({
+        intervalSeconds: z.number().min(5).default(60),
+        since: z.union([z.iso.datetime({ offset: true, local: true }), z.iso.date()]).optional(),
+      })
+      .prefault({}),
+    solver: solver.prefault({}),
+    spawner: z
+      .strictObject({
+        name: z
+          .string()
+          .regex(/^[a-z][a-z0-9-]*$/)
+          .default('default'),
+      })
+      .prefault({}),
+    server: z
+      .strictObject({
+        host: text.default('localhost'),
+        port: z.int().min(0).max(65_535).default(DEFAULT_PORT),
+        requireToken: z.boolean().default(false).describe('Refuse every request that has no token.'),
+      })
+      .refine((server) => server.requireToken || isLoopbackHost(server.host), {
+        path: ['host'],
+        message:
+          'is not a loopback address, so other machines could connect. Set server.requireToken to true',
+      })
+      .prefault({}),
+    github: z
+      .strictObject({
+        createPrs: z.boolean().default(true),
+        postComments: z.boolean().default(true),
+        trackDeployments: z.boolean().default(true),
+        prPrefix: z.string().max(100).default('[Helm]'),
+        deployPollSeconds: z.number().min(15).default(120),
+      })
+      .prefault({}),
+    cleanup: z
+      .strictObject({
+        afterHours: z
+          .number()
+          .min(0)
+          .max(10 * 365 * 24)
+          .nullable()
+          .default(72)
+          .describe('When the worktree of a Done or Cancelled Item is cleaned. Null keeps it.'),
+      })
+      .prefault({}),
+    scheduledRuns: z
+      .strictObject({ enabled: z.boolean().default(false), systemTargetsEnabled: z.boolean().default(false) })
+      .prefault({}),
+    knowledge: z
+      .strictObject({
+        providers: z
+          .array(knowledgeProvider)
+          .min(1)
+          .max(20)
+          .refine((providers) => allDiffer(providers.map(({ id }) => id)), 'must each have their own id'),
+      })
+      .optional(),
+  })
+  .refine((config) => !config.scheduledRuns.enabled || isLoopbackHost(config.server.host), {
+    path: ['scheduledRuns', 'enabled'],
+    message: 'needs a loopback server.host',
+  })
+
+export type Config = z.output<typeof configSchema>
+export type ProjectConfig = z.output<typeof project>

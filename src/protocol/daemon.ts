@@ -1,0 +1,125 @@
+import type { TimelineEntry } from './attempts.ts'
+import type { ItemRow } from './items.ts'
+import type { AgentName, Lane } from './values.ts'
+
+export interface LaneStatus {
+  pending: number
+  active: number
+  maxConcurrency: number
+}
+
+/** An agent whose queued work waits. */
+export interface AgentHold {
+  agent: AgentName
+  reason: 'usage_limit' | 'unavailable'
+  message: string
+  until: string | null
+}
+
+export interface QueueStatus extends LaneStatus {
+  paused: boolean
+  activeTasks: { taskId: string; number: string; title: string; startedAt: string | null }[]
+  lanes: Record<Lane, LaneStatus>
+  holds: AgentHold[]
+}
+
+export interface KnowledgeBinding {
+  projectSlug: string
+  providerId: string
+  providerProjectId: string
+  characterBudget: number
+  allowSharedProject: boolean
+}
+
+export interface Profile {
+  id: string
+  name: string
+  createdAt: string
+  archivedAt: string | null
+  enabledProjects: string[]
+  knowledgeBindings: KnowledgeBinding[]
+}
+
+export interface ProfileState {
+  version: 2
+  generation: number
+  activeProfileId: string
+  profiles: Profile[]
+}
+
+export interface ProfileListing extends ProfileState {
+  configuredProjects: string[]
+  configuredKnowledgeProviders: { id: string; type: string }[]
+  /** How many Items run in each Profile, by its id. */
+  running: Record<string, number>
+}
+
+export type ServiceKind = 'launchd' | 'systemd' | 'detached'
+
+export interface DaemonInfo {
+  pid: number
+  url: string
+  version: string
+  dataFolder: string
+  configPath: string
+  logFolder: string
+  /** Null for `helm serve`. */
+  service: ServiceKind | null
+}
+
+export interface DaemonStatus {
+  protocolVersion: number
+  buildId: string
+  uptime: number
+  queue: QueueStatus
+  projects: string[]
+  pollInterval: number
+  scheduledRuns: { running: number }
+  profile: Profile
+  profileGeneration: number
+  daemon: DaemonInfo
+  warnings: string[]
+}
+
+export interface ProjectView {
+  slug: string
+  repoPath: string
+  worktreeDir: string
+  baseBranch: string | null
+  setup: string[]
+  verify: string[]
+  copyFiles: string[]
+  teardown: string[]
+  /** `host/owner/name`, or null when finished work is merged locally. */
+  forge: string | null
+  /** Why the repository can't be used as it is. */
+  problem: string | null
+}
+
+export interface Finding {
+  subject: string
+  level: 'ok' | 'warning' | 'error'
+  text: string
+}
+
+export interface ConfigSaved {
+  message: string
+  applied: true
+  warnings: string[]
+}
+
+export interface PairedClient {
+  id: string
+  kind: 'app' | 'extension'
+  name: string
+  createdAt: string
+}
+
+/** What `GET /api/events` pushes. The SSE event name is `type`. */
+export type PushedEvent =
+  | { type: 'hello'; profileId: string }
+  | { type: 'item'; item: ItemRow }
+  | { type: 'timeline'; entry: TimelineEntry }
+  | { type: 'queue'; queue: QueueStatus }
+  | { type: 'profile'; activeProfileId: string; generation: number }
+  | { type: 'config' }

@@ -1,0 +1,40 @@
+import type { ItemEvent } from './items.ts'
+import { truncate } from './text.ts'
+import type { Tone } from './values.ts'
+
+/** The label, its tone, and the field of the payload that completes it. */
+const LABELS: Record<string, [label: string, tone: Tone, detail?: string]> = {
+  item_approved: ['Item approved', 'green'],
+  item_rejected: ['Item rejected', 'red'],
+  item_assigned: ['Project assigned', 'gray', 'projectSlug'],
+  item_enqueued: ['Handed to the agent', 'gray'],
+  item_started: ['Item started', 'blue'],
+  item_retried: ['Item retried', 'blue'],
+  item_followed_up: ['Follow-up', 'blue', 'prompt'],
+  item_recovered: ['Run picked up after a restart', 'amber'],
+  item_deferred: ['Back in Queue', 'amber', 'reason'],
+  item_reconciled: ['Sent to Review after a failure', 'amber', 'error'],
+  item_reopened: ['Item reopened', 'amber'],
+  item_cancelled: ['Item cancelled', 'amber'],
+  item_failed: ['Item failed', 'red', 'error'],
+  item_merged: ['Item merged', 'green', 'target'],
+  item_status_set: ['Status set', 'gray'],
+  repair_started: ['Repair started', 'amber', 'error'],
+  solve_completed: ['Solve completed', 'green', 'summary'],
+  pr_created: ['Pull request opened', 'green', 'url'],
+  pr_updated: ['Pull request updated', 'green', 'url'],
+  pr_linked: ['Pull request linked', 'green', 'url'],
+  dispatch_skipped: ['Dispatch skipped', 'gray', 'reason'],
+  dispatch_failed: ['Dispatch failed', 'red', 'error'],
+  action_completed: ['Action completed', 'green'],
+  workspace_cleaned: ['Worktree cleaned', 'gray', 'snapshot'],
+  workspace_kept: ['Worktree kept', 'amber', 'reason'],
+  workspace_restored: ['Worktree restored', 'gray', 'notice'],
+}
+
+export function describeEvent({ type, payload }: ItemEvent): { label: string; tone: Tone } {
+  const plainly = type.replaceAll('_', ' ').replace(/^./, (letter) => letter.toUpperCase())
+  const [label, tone, field] = LABELS[type] ?? [plainly, 'gray']
+  const detail = field && payload[field]
+  return { label: typeof detail === 'string' && detail ? `${label}: ${truncate(detail, 500)}` : label, tone }
+}

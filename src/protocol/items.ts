@@ -1,0 +1,185 @@
+import type { AttemptPhase, Verification } from './attempts.ts'
+import type { AgentName, Effort, Lane, Status, Tone, WorkspaceMode } from './values.ts'
+
+export type WorkMode = 'agent' | 'manual'
+export type RunOutcome = 'ok' | 'errored' | 'no_result' | 'cancelled'
+export type ErrorPhase =
+  'poll' | 'knowledge' | 'knowledge_retryable' | 'worktree' | 'solve' | 'loop' | 'action'
+
+export interface ItemSource {
+  provider: string
+  externalId: string
+  url?: string
+}
+
+export interface TaskContext {
+  title: string
+  description?: string
+  metadata?: Record<string, string>
+  comments?: { author: string; createdAt: string; body: string }[]
+  attachments?: { name: string; url: string; contentType?: string }[]
+  projectContext?: string
+}
+
+export interface Assessment {
+  intent: string
+  verdict: 'clear' | 'needs_clarification' | 'human_decision' | 'not_code' | 'security'
+  clarifyingQuestions: string[]
+  securityNote: string | null
+  assessedAt: string
+}
+
+export interface DeployState {
+  merged: boolean
+  mergedAt: string | null
+  mergeSha: string | null
+  checkedAt: string
+  deployments: { environment: string; state: string; url: string | null; updatedAt: string }[]
+}
+
+/** Where the finished work stands on its way to a pull request. */
+export interface Delivery {
+  /** `held` waits for a person; `local` has no forge to go to; `skipped` is `github.createPrs: false`. */
+  state: 'pending' | 'opened' | 'held' | 'local' | 'skipped' | 'failed' | 'merged'
+  reason: string | null
+}
+
+export interface Link {
+  label: string
+  url: string | null
+}
+
+export interface AllowedAction {
+  id: 'approve' | 'reject' | 'start' | 'cancel' | 'retry' | 'reopen'
+  label: string
+  tone: 'primary' | 'muted' | 'danger'
+}
+
+export interface ObservedEvent {
+  type: string
+  label: string
+  tone: Tone
+  createdAt: string
+}
+
+export interface RunObservation {
+  source: Lane | 'none'
+  state: 'idle' | 'running' | 'review' | 'completed' | 'failed' | 'cancelled' | 'unknown'
+  stateLabel: string
+  summary: string | null
+  events: ObservedEvent[]
+  log: { path: string | null; available: boolean; content: string; truncated: boolean }
+  pr: { url: string | null; state: string | null; merged: boolean | null }
+  almanac: Record<'runId' | 'statusPath' | 'status' | 'round' | 'summary' | 'failureReason', string | null>
+}
+
+export interface ItemRow {
+  id: string
+  number: string
+  profileId: string
+  kind: Lane
+  executionMode: Lane
+  status: Status
+  workMode: WorkMode | null
+  projectSlug: string | null
+  title: string
+  displayName: string | null
+  assessment: Assessment | null
+  source: ItemSource | null
+  captured: boolean
+  runContextEdited: boolean
+  canAssignProject: boolean
+  baseRef: string | null
+  spawner: string | null
+  groupId: string | null
+  group: { id: string; label: string; position: number; size: number; siblingIds: string[] } | null
+  branchName: string | null
+  forkContext: { itemId: string; branchName: string; baseRef: string } | null
+  plan: { worktreePath: string; branchName: string | null; planDirName: string; readmePath: string } | null
+  planStatus: Record<string, unknown> | null
+  workspace: { mode: WorkspaceMode; path: string; port: number | null; cleaned: boolean } | null
+  solverAgent: AgentName | null
+  solverModel: string | null
+  solverEffort: Effort | null
+  solverWorkspace: WorkspaceMode | null
+  /** What the running Attempt is doing. */
+  phase: AttemptPhase | null
+  resultSummary: string | null
+  solveInputSnapshot: string | null
+  errorMessage: string | null
+  errorPhase: ErrorPhase | null
+  runOutcome: RunOutcome | null
+  verification: Verification
+  delivery: Delivery | null
+  deployState: DeployState | null
+  costUsd: number | null
+  dependsOn: string[]
+  waitingUntil: string | null
+  card: { state: Status; statusLabel: string; statusTone: Tone; pulse: boolean }
+  allowedActions: AllowedAction[]
+  runObservation: RunObservation
+  links: { source: Link | null; branch: Link | null; pr: Link | null }
+  createdAt: string
+  queuedAt: string | null
+  startedAt: string | null
+  completedAt: string | null
+  plannedAt: string | null
+  updatedAt: string
+}
+
+/** The reply to a command, a create or a lookup. */
+export interface ItemReply extends ItemRow {
+  canCreateSourceTask: boolean
+  /** Why an Item in Queue is not running. */
+  waitingFor: string | null
+  /** The last Attempt was cut short, and `resume` continues it. */
+  canResume: boolean
+}
+
+export interface ItemDetail extends ItemReply {
+  prompt: string
+  sourceTask: TaskContext | null
+  planArtifacts: { name: string; content: string }[]
+  okenaWorkspace: { state: string; label: string; detail: string; branchName: string | null }
+}
+
+export interface ItemEvent {
+  id: number
+  type: string
+  payload: Record<string, unknown>
+  createdAt: string
+}
+
+export interface RunContextDocument {
+  version: 1
+  blocks: Record<string, unknown>[]
+  markdown: string
+  updatedAt: string
+}
+
+export interface RunContext {
+  item: Pick<ItemRow, 'id' | 'title' | 'projectSlug' | 'status'>
+  source: TaskContext
+  document: RunContextDocument | null
+  revision: number
+}
+
+export interface DiffFile {
+  path: string
+  oldPath: string | null
+  status: 'added' | 'modified' | 'deleted' | 'renamed'
+  additions: number
+  deletions: number
+  binary: boolean
+  /** Too large to show: `patch` is null. */
+  collapsed: boolean
+  patch: string | null
+}
+
+export interface ItemDiff {
+  base: string | null
+  head: string | null
+  files: DiffFile[]
+  /** Changed in the workspace, and in no commit. */
+  uncommitted: string[]
+}

@@ -1,0 +1,167 @@
+import * as z from 'zod'
+import { AGENT_NAMES, EFFORTS, LIMITS, STATUSES, WORKSPACE_MODES } from './values.ts'
+
+/** Text that is passed to a program as an argument. */
+const argument = (maxLength: number): z.ZodString =>
+  z
+    .string()
+    .trim()
+    .min(1)
+    .max(maxLength)
+    .regex(/^(?!-)\P{Cc}*$/u, 'must not start with "-" or hold control characters')
+
+const title = z.string().trim().max(LIMITS.titleCharacters)
+const prompt = z.string().max(LIMITS.promptCharacters)
+const revision = z.int().min(0)
+const count = z.coerce.number().int().min(0)
+
+export const modelName = argument(100)
+export const gitRef = argument(250)
+
+/** Absent keeps the stored value and null clears it. A null agent counts as absent. */
+const selectionFields = {
+  solverAgent: z.enum(AGENT_NAMES).nullish(),
+  solverModel: modelName.nullish(),
+  solverEffort: z.enum(EFFORTS).nullish(),
+  solverWorkspace: z.enum(WORKSPACE_MODES).nullish(),
+}
+
+const createFields = {
+  ...selectionFields,
+  title: title.optional(),
+  projectSlug: z.string().min(1).nullish(),
+  baseRef: gitRef.optional(),
+  baseItemId: z.string().min(1).optional(),
+  spawner: z
+    .string()
+    .regex(/^[a-z][a-z0-9-]{0,63}$/)
+    .optional(),
+  parallelism: z.int().min(1).max(LIMITS.parallelism).optional(),
+  intent: z.enum(['queue', 'plan']).optional(),
+  /** Hands the new Items to the agent: `now` even while the queue is paused. */
+  run: z.enum(['now', 'queue']).optional(),
+}
+
+export const createItemRequest = z.discriminatedUnion('kind', [
+  z.strictObject({ ...createFields, kind: z.literal('solve'), prompt: prompt.optional() }),
+  z.strictObject({
+    ...createFields,
+    kind: z.literal('loop'),
+    title: title.min(1),
+    projectSlug: z.string().min(1),
+    prdPath: argument(1_000),
+    mode: z.enum(['once', 'afk']).default('once'),
+    provider: z.enum(['claude', 'codex']).optional(),
+    model: modelName.optional(),
+    effort: argument(100).optional(),
+    iterations: z.int().min(1).max(1_000).default(10),
+    noOversee: z.boolean().optional(),
+  }),
+])
+
+export const emptyRequest = z.object({})
+export const selectionRequest = z.object(selectionFields)
+export const startRequest = selectionRequest.extend({ executionMode: z.enum(['agent', 'loop']).optional() })
+export const retryRequest = selectionRequest.extend({ fresh: z.boolean().optional() })
+export const followUpRequest = selectionRequest.extend({ prompt: prompt.regex(/\S/, 'must not be empty') })
+export const setStatusRequest = z.object({ status: z.enum(STATUSES) })
+export const assignRequest = z.object({ projectSlug: z.string().min(1), title: title.min(1).optional() })
+export const forceRequest = z.object({ force: z.boolean().optional() })
+
+export const listItemsQuery = z.object({
+  status: z.enum(STATUSES).optional(),
+  project: z.string().optional(),
+  limit: count.min(1).max(LIMITS.pageSize).optional(),
+  offset: count.optional(),
+})
+
+export const timelineQuery = z.object({
+  after: count.default(0),
+  limit: count.min(1).max(LIMITS.pageSize).default(LIMITS.pageSize),
+})
+
+export const logQuery = z.object({
+  attempt: count.min(1).optional(),
+  step: z.string().optional(),
+  stream: z.enum(['stdout', 'stderr']).default('stdout'),
+  offset: count.default(0),
+  limit: count.min(4).max(LIMITS.logPageBytes).default(65_536),
+})
+
+export const saveRunContextRequest = z.strictObject({
+  revision,
+  document: z.strictObject({
+    version: z.literal(1),
+    blocks: z
+      .array(z.record(z.string(), z.unknown()))
+      .max(2_000)
+      .refine(
+        (blocks) => JSON.stringify(blocks).length <= 750_000,
+        'must be at most 750,000 characters as JSON',
+      ),
+    markdown: z.string().max(200_000),
+    // Accepted so that a client may send back the document that it was given.
+    updatedAt: z.string().optional(),
+  }),
+})
+export const resetRunContextRequest = z.strictObject({ revision })
+
+const commands = z.array(z.string().min(1)).max(50)
+
+export const addProjectRequest = z.strictObject({
+  repoPath: z.string().min(1),
+  slug: z
+    .string()
+    .regex(/^\w[\w.-]{0,63}$/, 'must be letters, digits, ".", "_" or "-"')
+    .optional(),
+  baseBranch: gitRef.optional(),
+  setup: commands.optional(),
+  verify: commands.optional(),
+  copyFiles: commands.optional(),
+  teardown: commands.optional(),
+})
+export const updateProjectRequest = addProjectRequest.omit({ repoPath: true, slug: true })
+
+export const folderQuery = z.object({ folder: z.string().startsWith('/').max(4_096) })
+
+export const createProfileRequest = z.strictObject({
+  name: z
+    .string()
+    .trim()
+    .min(1)
+    .max(48)
+    .regex(/^\P{Cc}*$/u, 'must not hold control characters'),
+  enabledProjects: z.array(z.string().min(1)).max(LIMITS.projects).optional(),
+  knowledgeBindings: z
+    .array(
+      z.strictObject({
+        projectSlug: z.string().min(1),
+        providerId: z.string().min(1),
+        providerProjectId: z.string().min(1).max(200),
+        characterBudget: z.int().min(100).max(200_000),
+        allowSharedProject: z.boolean().default(false),
+      }),
+    )
+    .max(LIMITS.projects)
+    .optional(),
+})
+export const updateProfileRequest = createProfileRequest.partial()
+
+export const pairingCodeRequest = z.strictObject({ kind: z.enum(['app', 'extension']) })
+export const pairRequest = z.strictObject({ code: z.string().max(64), name: z.string().max(100).optional() })
+export const backupRequest = z.strictObject({ path: z.string().startsWith('/').optional() })
+
+export type CreateItemInput = z.input<typeof createItemRequest>
+export type CreateItemRequest = z.output<typeof createItemRequest>
+export type SelectionRequest = z.output<typeof selectionRequest>
+export type StartRequest = z.output<typeof startRequest>
+export type RetryRequest = z.output<typeof retryRequest>
+export type FollowUpRequest = z.output<typeof followUpRequest>
+export type AssignRequest = z.output<typeof assignRequest>
+export type ListItemsQuery = z.output<typeof listItemsQuery>
+export type LogQuery = z.output<typeof logQuery>
+export type SaveRunContextRequest = z.output<typeof saveRunContextRequest>
+export type AddProjectRequest = z.output<typeof addProjectRequest>
+export type UpdateProjectRequest = z.output<typeof updateProjectRequest>
+export type CreateProfileRequest = z.output<typeof createProfileRequest>
+export type UpdateProfileRequest = z.output<typeof updateProfileRequest>

@@ -1,0 +1,64 @@
+/** Cuts to at most `limit` UTF-16 units, ellipsis included, without splitting a character. */
+export function truncate(text: string, limit: number): string {
+  if (text.length <= limit) return text
+  return `${text.slice(0, limit - 1).replace(/[\uD800-\uDBFF]$/, '')}…`
+}
+
+export function firstLine(text: string): string {
+  return (/\S[^\r\n]*/.exec(text)?.[0] ?? '').trim()
+}
+
+export function lastLines(text: string, count: number): string {
+  return text.trim().split('\n').slice(-count).join('\n')
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`
+}
+
+/** `a, b or c` */
+export function listChoices(choices: readonly string[]): string {
+  if (choices.length < 2) return choices.join('')
+  return `${choices.slice(0, -1).join(', ')} or ${choices.at(-1)}`
+}
+
+/** `a, b and 3 more` */
+export function listSome(names: readonly string[], limit = 5): string {
+  const shown = names.slice(0, limit).join(', ')
+  return names.length > limit ? `${shown} and ${names.length - limit} more` : shown
+}
+
+export function formatBytes(bytes: number): string {
+  const units = ['B', 'KB', 'MB', 'GB', 'TB']
+  const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(bytes, 1)) / 3))
+  return `${(bytes / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${units[power]}`
+}
+
+export function formatDuration(milliseconds: number): string {
+  if (milliseconds < 59_500) return `${(milliseconds / 1000).toFixed(milliseconds < 9_950 ? 1 : 0)}s`
+  const seconds = Math.round(milliseconds / 1000)
+  const minutes = Math.floor(seconds / 60)
+  if (minutes < 60) return `${minutes}m ${seconds % 60}s`
+  return `${Math.floor(minutes / 60)}h ${minutes % 60}m`
+}
+
+export function shortCommit(commit: string): string {
+  return commit.slice(0, 7)
+}
+
+/** A Markdown code block that no text inside can close. */
+export function codeBlock(text: string): string {
+  const fence = '`'.repeat(Math.max(3, longestBacktickRun(text) + 1))
+  return `${fence}\n${text}\n${fence}`
+}
+
+export function inlineCode(text: string): string {
+  const run = longestBacktickRun(text)
+  const fence = '`'.repeat(run + 1)
+  const padding = run > 0 ? ' ' : ''
+  return `${fence}${padding}${text.replace(/\s*\n\s*/g, ' ')}${padding}${fence}`
+}
+
+function longestBacktickRun(text: string): number {
+  return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0)
+}

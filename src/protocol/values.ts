@@ -1,0 +1,69 @@
+// Shared vocabulary. The CLI loads this file, so it must not import zod.
+
+export const PROTOCOL_VERSION = 45
+export const DEFAULT_PORT = 7474
+export const PROFILE_HEADER = 'x-helm-profile-id'
+
+export const STATUSES = [
+  'inbox',
+  'ready',
+  'active',
+  'running',
+  'review',
+  'done',
+  'failed',
+  'cancelled',
+] as const
+export type Status = (typeof STATUSES)[number]
+
+export const STATUS_NAMES: Record<Status, string> = {
+  inbox: 'Inbox',
+  ready: 'Queue',
+  active: 'Active',
+  running: 'Running',
+  review: 'Review',
+  done: 'Done',
+  failed: 'Failed',
+  cancelled: 'Cancelled',
+}
+
+export const AGENT_NAMES = ['claude', 'codex', 'pi', 'command'] as const
+export type AgentName = (typeof AGENT_NAMES)[number]
+
+export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const
+export type Effort = (typeof EFFORTS)[number]
+
+export const WORKSPACE_MODES = ['worktree', 'main'] as const
+export type WorkspaceMode = (typeof WORKSPACE_MODES)[number]
+
+export const PERMISSION_LEVELS = ['edits', 'commands', 'bypass'] as const
+export type PermissionLevel = (typeof PERMISSION_LEVELS)[number]
+
+export type Lane = 'solve' | 'loop'
+export type Tone = 'gray' | 'blue' | 'green' | 'amber' | 'red'
+
+export const LIMITS = {
+  bodyBytes: 4 * 1024 * 1024,
+  runContextBytes: 1_250_000,
+  titleCharacters: 2_000,
+  promptCharacters: 500_000,
+  parallelism: 10,
+  pageSize: 1_000,
+  logPageBytes: 1024 * 1024,
+  profiles: 100,
+  projects: 500,
+} as const
+
+export function formatItemNumber(number: number): string {
+  return `P-${String(number).padStart(4, '0')}`
+}
+
+/** Reads `P-0007`, `p7` or `7`. */
+export function parseItemNumber(reference: string): number | null {
+  const digits = /^(?:p-?)?(\d{1,9})$/i.exec(reference.trim())?.[1]
+  return digits === undefined ? null : Number(digits)
+}
+
+export function isLoopbackHost(host: string): boolean {
+  return /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host)
+}
