@@ -1,0 +1,60 @@
+import type { Activity, Usage } from '../protocol/attempts.ts'
+import type { Effort, PermissionLevel } from '../protocol/values.ts'
+
+export interface AgentRequest {
+  model: string | null
+  effort: Effort | null
+  permissions: PermissionLevel
+  /** Continues this session. Every other setting is passed again, since the CLIs forget them. */
+  sessionId: string | null
+  budgetUsd: number | null
+  /** `solver.command`, for the command agent. */
+  command: string | null
+}
+
+export interface Invocation {
+  /** Reads the prompt from stdin. */
+  argv: string[]
+  /** Where a setting could not be honoured as asked. */
+  warnings: string[]
+}
+
+export interface ProcessEnd {
+  /** Null when the code was lost. */
+  exitCode: number | null
+  stdoutTail: string
+  stderrTail: string
+}
+
+/** How the agent's process ended. `completed` is only its claim: git and the checks decide the rest. */
+export type AgentEnding =
+  | { kind: 'completed'; message: string; deniedTools: string[] }
+  | { kind: 'usage_limit'; message: string; resetsAt: string | null }
+  | {
+      kind: 'failed' | 'login_required' | 'budget_exceeded' | 'unknown_session' | 'interrupted'
+      message: string
+    }
+
+/** Reads one run's stdout. It never throws, and the same lines always give the same activities. */
+export interface StreamReader {
+  readonly sessionId: string | null
+  /** This run alone, even where the CLI reports totals for the session. */
+  readonly usage: Usage | null
+  read(line: string): Activity[]
+  finish(end: ProcessEnd): AgentEnding
+}
+
+export interface Agent {
+  label: string
+  program: string
+  installHint: string
+  loginHint: string
+  models: { id: string; label: string }[]
+  /** Who holds a run to its budget: the CLI, Helm from the costs in the stream, or nobody. */
+  budgetKeeper: 'agent' | 'helm' | null
+  invoke(request: AgentRequest): Invocation
+  /** `earlier` is what the session had used before this run. */
+  createReader(earlier: Usage | null): StreamReader
+  /** True only when a run is sure to fail for want of a login. Spends no tokens. */
+  isLoggedOut(model: string | null): Promise<boolean>
+}

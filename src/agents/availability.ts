@@ -1,0 +1,37 @@
+import { MINUTE } from '../platform/clock.ts'
+import { describeMissingProgram, findProgram } from '../platform/environment.ts'
+import type { AgentName } from '../protocol/values.ts'
+import { AGENTS } from './registry.ts'
+
+/** A login check starts the CLI, which takes up to seconds, so a good answer is remembered. */
+const TRUST_LOGIN_FOR = 30 * MINUTE
+
+export class AgentAvailability {
+  readonly #trustedUntil = new Map<string, number>()
+
+  /** Why a run with this agent is sure to fail, and what to do about it; else null. */
+  async findProblem(
+    name: AgentName,
+    model: string | null,
+    command: string | undefined,
+  ): Promise<string | null> {
+    const agent = AGENTS[name]
+    if (name === 'command') {
+      return command ? null : 'The "command" agent has no command. Set solver.command in the config.'
+    }
+    if (!findProgram(agent.program)) {
+      const nextStep = `Install it with \`${agent.installHint}\`; if it is installed, run \`helm start\` from a shell that finds it.`
+      return `${agent.label} is not available: ${describeMissingProgram(agent.program)} ${nextStep}`
+    }
+
+    const key = `${name} ${model}`
+    if ((this.#trustedUntil.get(key) ?? 0) > Date.now()) return null
+    if (await agent.isLoggedOut(model)) return `${agent.label} is not logged in. ${agent.loginHint}`
+    this.#trustedUntil.set(key, Date.now() + TRUST_LOGIN_FOR)
+    return null
+  }
+
+  forgetLogins(): void {
+    this.#trustedUntil.clear()
+  }
+}

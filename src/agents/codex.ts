@@ -1,0 +1,155 @@
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import { SECOND } from '../platform/clock.ts'
+import { readIfExists } from '../platform/files.ts'
+import { runProcess } from '../platform/process.ts'
+import type { Activity, Usage } from '../protocol/attempts.ts'
+import type { Agent, AgentEnding, AgentRequest, Invocation, ProcessEnd, StreamReader } from './agent.ts'
+import { parseResetTime } from './reset-time.ts'
+import {
+  classifyApiError,
+  contentText,
+  count,
+  endedEarly,
+  type Fields,
+  fields,
+  list,
+  parseEvent,
+  prose,
+  sessionIdFrom,
+  since,
+  text,
+  toolCall,
+} from './stream.ts'
+
+const LABEL = 'Codex'
+
+export const codex: Agent = {
+  label: LABEL,
+  program: 'codex',
+  installHint: 'npm install -g @openai/codex',
+  loginHint: 'Run `codex login`.',
+  models: [
+    { id: 'gpt-6.3-astra', label: 'GPT-6.3 Astra' },
+    { id: 'gpt-6.2-sol', label: 'GPT-6.2 Sol' },
+    { id: 'gpt-6.1-terra', label: 'GPT-6.1 Terra' },
+    { id: 'gpt-6-luna', label: 'GPT-6 Luna' },
+    { id: 'gpt-5.5', label: 'GPT-5.5' },
+  ],
+  budgetKeeper: null,
+  invoke,
+  createReader: (earlier) => new CodexReader(earlier),
+
+  async isLoggedOut() {
+    // `codex login status` knows nothing of a key in the environment or of a custom provider.
+    if (process.env.CODEX_API_KEY || process.env.OPENAI_API_KEY) return false
+    const config = readIfExists(join(process.env.CODEX_HOME || join(homedir(), '.codex'), 'config.toml'))
+    if (config?.includes('model_provider')) return false
+    const { stdout, stderr } = await runProcess('codex', ['login', 'status'], { timeoutMs: 10 * SECOND })
+    return /not logged in/i.test(stdout + stderr)
+  },
+}
+
+function invoke(request: AgentRequest): Invocation {
+  const argv = ['codex', 'exec', '--json', '-c', 'approval_policy=never']
+  // A login shell could replace the PATH that Helm's own checks run with.
+  argv.push('-c', 'allow_login_shell=false')
+  argv.push('-s', request.permissions === 'edits' ? 'workspace-write' : 'danger-full-access')
+  if (request.model) argv.push('-m', request.model)
+  if (request.effort) argv.push('-c', `model_reasoning_effort=${request.effort}`)
+  if (request.sessionId) argv.push('resume', request.sessionId)
+  return { argv: [...argv, '-'], warnings: [] }
+}
+
+class CodexReader implements StreamReader {
+  sessionId: string | null = null
+  usage: Usage | null = null
+  readonly #earlier: Usage | null
+  #lastMessage = ''
+  #ending: AgentEnding | null = null
+
+  constructor(earlier: Usage | null) {
+    this.#earlier = earlier
+  }
+
+  read(line: string): Activity[] {
+    const event = parseEvent(line)
+    switch (event.type) {
+      case 'thread.started':
+        this.sessionId = sessionIdFrom(event.thread_id)
+        return []
+      case 'item.started':
+        return readCall(fields(event.item))
+      case 'item.completed':
+        return this.#readCompleted(fields(event.item))
+      // These can be mere warnings: only turn.failed is a failure.
+      case 'error':
+        return prose('warning', event.message)
+      case 'turn.completed':
+        this.#readUsage(fields(event.usage))
+        this.#ending = { kind: 'completed', message: this.#lastMessage, deniedTools: [] }
+        return []
+      case 'turn.failed': {
+        const message = text(fields(event.error).message) || `${LABEL} failed.`
+        this.#ending = classifyApiError(message, parseResetTime(message, new Date()))
+        return []
+      }
+      default:
+        return []
+    }
+  }
+
+  finish(end: ProcessEnd): AgentEnding {
+    if (this.#ending) return this.#ending
+    if (this.sessionId === null && /no rollout found/i.test(end.stderrTail)) {
+      return { kind: 'unknown_session', message: end.stderrTail }
+    }
+    return endedEarly(LABEL, end, this.sessionId !== null)
+  }
+
+  #readCompleted(item: Fields): Activity[] {
+    if (item.type === 'reasoning') return prose('thinking', item.text)
+    if (item.type === 'error') return prose('warning', item.message)
+    if (item.type === 'agent_message') {
+      this.#lastMessage = text(item.text)
+      return prose('message', item.text)
+    }
+    if (readCall(item).length === 0) return []
+    const output =
+      text(item.aggregated_output) ||
+      text(fields(item.error).message) ||
+      contentText(fields(item.result).content)
+    const ok = item.status !== 'failed' && item.status !== 'declined' && count(item.exit_code) === 0
+    return [{ type: 'tool_result', callId: text(item.id), ok, text: output }]
+  }
+
+  #readUsage(total: Fields): void {
+    this.usage = {
+      inputTokens: since(count(total.input_tokens), this.#earlier?.inputTokens),
+      cachedInputTokens: since(count(total.cached_input_tokens), this.#earlier?.cachedInputTokens),
+      outputTokens: since(count(total.output_tokens), this.#earlier?.outputTokens),
+      costUsd: null,
+    }
+  }
+}
+
+function readCall(item: Fields): Activity[] {
+  switch (item.type) {
+    case 'command_execution':
+      return [toolCall(item.id, 'bash', { command: withoutShellWrapper(text(item.command)) })]
+    case 'file_change': {
+      const paths = list(item.changes).map((change) => text(change.path))
+      return [toolCall(item.id, 'edit', { path: paths.join(', ') })]
+    }
+    case 'mcp_tool_call':
+      return [toolCall(item.id, `mcp__${text(item.server)}__${text(item.tool)}`, item.arguments)]
+    case 'web_search':
+      return [toolCall(item.id, 'web_search', item)]
+    default:
+      return []
+  }
+}
+
+function withoutShellWrapper(command: string): string {
+  return /^\S*sh -l?c '([^']*)'$/.exec(command)?.[1] ?? command
+}

@@ -1,0 +1,135 @@
+import { SECOND } from '../platform/clock.ts'
+import { runProcess } from '../platform/process.ts'
+import type { Activity, Usage } from '../protocol/attempts.ts'
+import type { Agent, AgentEnding, AgentRequest, Invocation, ProcessEnd, StreamReader } from './agent.ts'
+import { parseResetTime } from './reset-time.ts'
+import {
+  classifyApiError,
+  contentText,
+  count,
+  endedEarly,
+  type Fields,
+  fields,
+  list,
+  parseEvent,
+  prose,
+  sessionIdFrom,
+  text,
+  toolCall,
+} from './stream.ts'
+
+const LABEL = 'Pi'
+
+export const pi: Agent = {
+  label: LABEL,
+  program: 'pi',
+  installHint: 'npm install -g @earendil-works/pi-coding-agent',
+  loginHint: 'Run `pi`, then type /login.',
+  models: [
+    { id: 'anthropic/claude-opus-5-5', label: 'Claude Opus 5.5' },
+    { id: 'anthropic/claude-sonnet-5-5', label: 'Claude Sonnet 5.5' },
+    { id: 'anthropic/claude-haiku-5-5', label: 'Claude Haiku 5.5' },
+    { id: 'openai/gpt-6.3-astra', label: 'GPT-6.3 Astra' },
+  ],
+  budgetKeeper: 'helm',
+  invoke,
+  createReader: () => new PiReader(),
+
+  async isLoggedOut(model) {
+    // Pi answers for one provider, and only a model of the form provider/id names it.
+    const provider = /^([\w-]+)\//.exec(model ?? '')?.[1]
+    if (!provider) return false
+    const args = ['auth', 'check', '--provider', provider, '--json']
+    const { exitCode, stdout } = await runProcess('pi', args, { timeoutMs: 20 * SECOND })
+    return exitCode === 1 && parseEvent(stdout).reason === 'credentials_not_configured'
+  },
+}
+
+function invoke(request: AgentRequest): Invocation {
+  const argv = ['pi', '-p', '--mode', 'json']
+  if (request.model) argv.push('--model', request.model)
+  if (request.effort) argv.push('--thinking', request.effort)
+  if (request.sessionId) argv.push('--session', request.sessionId)
+  if (request.permissions === 'edits') argv.push('--tools', 'read,edit,write,grep,find,ls')
+  return { argv, warnings: [] }
+}
+
+class PiReader implements StreamReader {
+  sessionId: string | null = null
+  usage: Usage | null = null
+  #lastMessage: Fields | null = null
+  #working = false
+
+  read(line: string): Activity[] {
+    const event = parseEvent(line)
+    switch (event.type) {
+      case 'session':
+        this.sessionId = sessionIdFrom(event.id)
+        return []
+      case 'agent_start':
+        this.#working = true
+        return []
+      // Older versions end on agent_end and have no agent_settled.
+      case 'agent_end':
+      case 'agent_settled':
+        this.#working = event.willRetry === true || event.aborted === true
+        return []
+      case 'message_end':
+        return this.#readMessage(fields(event.message))
+      case 'tool_execution_start':
+        return [toolCall(event.toolCallId, event.toolName, event.args)]
+      case 'tool_execution_end': {
+        const output = contentText(fields(event.result).content)
+        return [
+          { type: 'tool_result', callId: text(event.toolCallId), ok: event.isError !== true, text: output },
+        ]
+      }
+      case 'auto_retry_start':
+        return prose(
+          'warning',
+          `The model API failed (${text(event.errorMessage)}); retry ${count(event.attempt)}.`,
+        )
+      default:
+        return []
+    }
+  }
+
+  finish(end: ProcessEnd): AgentEnding {
+    const last = this.#lastMessage
+    if (!last && !this.#working) {
+      const message = end.stderrTail
+      if (/no session found/i.test(message)) return { kind: 'unknown_session', message }
+      // Pi announces the session, then looks for a credential before it starts.
+      const lacksLogin =
+        /no api key|\/login/i.test(message) || (this.sessionId && end.exitCode === 1 && !message)
+      if (lacksLogin) return { kind: 'login_required', message: 'Pi found no credential for its model.' }
+    }
+    if (!last || this.#working) return endedEarly(LABEL, end, this.#working)
+
+    // Pi exits 0 after an API failure, which shows only here.
+    if (last.stopReason === 'error') {
+      const message = text(last.errorMessage) || `${LABEL} failed.`
+      return classifyApiError(message, parseResetTime(message, new Date()))
+    }
+    if (last.stopReason === 'aborted') return { kind: 'interrupted', message: `${LABEL} was interrupted.` }
+    if (last.stopReason === 'length')
+      return { kind: 'failed', message: `${LABEL} reached the model's output limit.` }
+    return { kind: 'completed', message: contentText(last.content), deniedTools: [] }
+  }
+
+  #readMessage(message: Fields): Activity[] {
+    if (message.role !== 'assistant') return []
+    this.#lastMessage = message
+    const usage = fields(message.usage)
+    const before = this.usage ?? { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0, costUsd: 0 }
+    this.usage = {
+      inputTokens: before.inputTokens + count(usage.input) + count(usage.cacheRead) + count(usage.cacheWrite),
+      cachedInputTokens: before.cachedInputTokens + count(usage.cacheRead),
+      outputTokens: before.outputTokens + count(usage.output),
+      costUsd: (before.costUsd ?? 0) + count(fields(usage.cost).total),
+    }
+    return list(message.content).flatMap((block) =>
+      block.type === 'thinking' ? prose('thinking', block.thinking) : prose('message', block.text),
+    )
+  }
+}

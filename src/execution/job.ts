@@ -1,0 +1,136 @@
+import type { AgentEnding } from '../agents/agent.ts'
+import type {
+  Activity,
+  AgentReport,
+  AttemptKind,
+  AttemptOutcome,
+  AttemptPhase,
+  CheckRun,
+  Selection,
+  Usage,
+  Verification,
+} from '../protocol/attempts.ts'
+import type { TaskContext } from '../protocol/items.ts'
+import type { PermissionLevel } from '../protocol/values.ts'
+import type { Workspace } from '../workspaces/workspace.ts'
+
+/** Everything that decides an Attempt, frozen when it begins. Later edits to the Item or config don't reach it. */
+export interface Job {
+  attemptId: string
+  kind: AttemptKind
+  item: { id: string; number: string; title: string; planDirName: string }
+  task: TaskContext
+  /** The task came from a tracker or an email, not from the user. */
+  untrusted: boolean
+  attachmentFolder: string | null
+  instruction: string | null
+  /** What a new session needs to know of the Attempts before it in this workspace. */
+  history: { instruction: string | null; summary: string | null }[]
+  session: { id: string; usage: Usage | null; knowsTask: boolean } | null
+  selection: Selection
+  settings: {
+    command: string | null
+    permissions: PermissionLevel
+    guidance: string | null
+    timeoutMinutes: number
+    commandTimeoutMinutes: number
+    /** What is left of the run's budget. */
+    budgetUsd: number | null
+    keepAwake: boolean
+  }
+  project: {
+    repoPath: string
+    worktreeFolder: string
+    /** Null is inferred from the base commit. */
+    setup: string[] | null
+    verify: string[] | null
+    copyFiles: string[]
+    teardown: string[]
+  }
+  baseRef: string
+  isFork: boolean
+  branch: string
+  workspace: Workspace | null
+}
+
+export interface ProjectCommands {
+  setup: string[]
+  verify: string[]
+}
+
+/** How the workspace stood when the agent got it. */
+export interface Start {
+  commit: string
+  branch: string | null
+  /** Main only: what was uncommitted, and what was ignored. */
+  fingerprint: string | null
+  ignored: string[]
+}
+
+export type AgentOutcome = AgentEnding | { kind: 'cancelled' | 'timed_out'; message: string }
+
+/** What git shows of the agent's work. */
+export interface Work {
+  commit: string
+  hasCommits: boolean
+  /** Changes that are in no commit: Main is never committed to, and a hook may refuse. */
+  hasUncommitted: boolean
+  commitError: string | null
+  flags: string[]
+}
+
+/** What an Attempt has done so far. A field that is set marks work that is not done again after a restart. */
+export interface Progress {
+  phase?: AttemptPhase
+  workspace?: Workspace | null
+  commands?: ProjectCommands
+  untrackedBeforeSetup?: string[]
+  start?: Start
+  prompt?: string
+  /** Sent to a new session, after the agent refused to resume the old one. */
+  replacementPrompt?: string
+  sessionId?: string
+  usage?: Usage
+  agent?: AgentOutcome
+  report?: AgentReport | null
+  work?: Work
+  checkPlace?: { path: string; port: number | null; untrackedBefore: string[] }
+  checks?: CheckRun[]
+  /** The check after which the tree was no longer the commit's, and what it had changed. */
+  drift?: string
+  verification?: Verification
+}
+
+export interface Ending {
+  outcome: AttemptOutcome
+  error: string | null
+  /** What to tell the agent, when a repair could put this right. */
+  repair?: string
+  resetsAt?: string | null
+}
+
+/** An activity with a key that is the same each time the Attempt passes that point. */
+export type KeyedActivity = readonly [key: string, activity: Activity]
+
+/** An Attempt's memory. Both writes are durable when they return. */
+export interface Journal {
+  readonly progress: Readonly<Progress>
+  /** Where the Attempt's steps keep their files. */
+  readonly folder: string
+  record(patch: Progress): void
+  /** Drops an activity whose key it has seen, so a replay adds nothing twice. */
+  emit(activities: readonly KeyedActivity[]): void
+}
+
+export interface Run {
+  job: Job
+  journal: Journal
+  /** Aborted when a person cancels. */
+  signal: AbortSignal
+}
+
+/**
+ * Carries an Attempt from wherever its journal stands to its end, and returns once its processes are gone.
+ * Expected failures are endings. After a throw it may be called again with the same journal.
+ */
+export type Solver = (run: Run) => Promise<Ending>

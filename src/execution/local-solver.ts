@@ -1,0 +1,82 @@
+import type { Environment } from '../platform/environment.ts'
+import { asStorageError } from '../platform/storage-errors.ts'
+import type { AttemptOutcome } from '../protocol/attempts.ts'
+import { messageOf } from '../protocol/errors.ts'
+import { codeBlock, inlineCode, listSome } from '../protocol/text.ts'
+import { describeDenials, runAgent } from './agent-phase.ts'
+import { collectWork, noteWhereAgentStopped } from './collect.ts'
+import type { AgentOutcome, Ending, Job, Run, Solver, Work } from './job.ts'
+import { prepareWorkspace } from './prepare.ts'
+import { describeFailedChecks } from './prompt.ts'
+import { removeReport } from './report.ts'
+import { workspaceOf } from './run-scope.ts'
+import { verifyWork } from './verify.ts'
+
+const CANCELLED: Ending = { outcome: 'cancelled', error: 'Cancelled by user' }
+
+const AGENT_FAILURES: Partial<Record<AgentOutcome['kind'], AttemptOutcome>> = {
+  timed_out: 'timed_out',
+  budget_exceeded: 'budget_exceeded',
+  interrupted: 'interrupted',
+}
+
+/** Runs Attempts on this machine. `agentVariables` gives what the agent alone is told, such as its token. */
+export function createLocalSolver(agentVariables: (job: Job) => Environment): Solver {
+  return async (run) => {
+    try {
+      if (!run.journal.progress.start) await prepareWorkspace(run)
+      const agent = run.journal.progress.agent ?? (await runAgent(run, agentVariables(run.job)))
+      const ending = await judgeWork(run, agent)
+      return run.signal.aborted ? CANCELLED : ending
+    } catch (error) {
+      if (asStorageError(error)) throw error
+      if (run.signal.aborted) return CANCELLED
+      if (run.journal.progress.start) throw error
+      return { outcome: 'workspace_failed', error: messageOf(error) }
+    }
+  }
+}
+
+async function judgeWork(run: Run, agent: AgentOutcome): Promise<Ending> {
+  const { journal, job } = run
+  if (!journal.progress.work) {
+    await removeReport(workspaceOf(run).path, job.item.planDirName)
+    await noteWhereAgentStopped(run)
+  }
+  // These runs are to be continued, so the workspace stays as the agent left it.
+  if (agent.kind === 'cancelled') return CANCELLED
+  if (agent.kind === 'usage_limit')
+    return { outcome: 'usage_limit', error: agent.message, resetsAt: agent.resetsAt }
+  if (agent.kind === 'login_required') return { outcome: 'login_required', error: agent.message }
+
+  const work = journal.progress.work ?? (await collectWork(run))
+  const ending = await proveWork(run, work)
+  if (agent.kind !== 'completed')
+    return { outcome: AGENT_FAILURES[agent.kind] ?? 'agent_failed', error: agent.message }
+  if (ending) return ending
+  const refusals = agent.deniedTools.length > 0 ? ` ${describeDenials(agent)}` : ''
+  return { outcome: 'no_changes', error: `The agent ended without changing anything.${refusals}` }
+}
+
+/** Null when there is no work to prove. */
+async function proveWork(run: Run, work: Work): Promise<Ending | null> {
+  const { journal } = run
+  if (work.commitError) {
+    const flags = [...work.flags, 'The work could not be committed, so nothing was checked.']
+    journal.record({ verification: { state: 'failed', commit: null, checks: [], flags } })
+    const repair = `Helm could not commit your work. Fix the cause and commit it.\n\n${codeBlock(work.commitError)}`
+    return { outcome: 'checks_failed', error: work.commitError, repair }
+  }
+  if (!work.hasCommits) {
+    if (!work.hasUncommitted) return null
+    journal.record({ verification: { state: 'none', commit: null, checks: [], flags: work.flags } })
+    return { outcome: 'succeeded', error: null }
+  }
+
+  const verification = await verifyWork(run, work)
+  if (verification.state !== 'failed') return { outcome: 'succeeded', error: null }
+  const { checks = [], drift } = journal.progress
+  const failed = checks.filter((check) => check.exitCode !== 0).map((check) => inlineCode(check.command))
+  const error = failed.length > 0 ? `Checks failed: ${listSome(failed)}` : (drift ?? 'Checks failed')
+  return { outcome: 'checks_failed', error, repair: describeFailedChecks(checks, drift) }
+}

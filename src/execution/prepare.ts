@@ -1,0 +1,95 @@
+import { cpSync, existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { HelmError } from '../protocol/errors.ts'
+import { listSome } from '../protocol/text.ts'
+import { copyFiles } from '../workspaces/copy-files.ts'
+import { currentBranch, headCommit } from '../workspaces/git.ts'
+import { openMain, openWorktree } from '../workspaces/open.ts'
+import { fingerprintChanges, readIgnored, readUntrackedEntries } from '../workspaces/status.ts'
+import type { Workspace } from '../workspaces/workspace.ts'
+import { resolveCommands } from './infer.ts'
+import type { Run, Start } from './job.ts'
+import { describeFailure, type Place, runOnTimeline } from './project-command.ts'
+import { ATTACHMENT_FOLDER } from './prompt.ts'
+import { clearReport } from './report.ts'
+import { changeWorkspace, enterPhase, stepScope, tell, workspaceOf } from './run-scope.ts'
+
+/** Brings the workspace to where an agent can start in it. */
+export async function prepareWorkspace(run: Run): Promise<void> {
+  const { job, journal } = run
+  if (!journal.progress.commands) {
+    const workspace = await open(run)
+    const commands = await resolveCommands(workspace.repoPath, workspace.baseCommit ?? 'HEAD', job.project)
+    journal.record({ workspace, commands })
+  }
+  if (!workspaceOf(run).isSetUp) await setUp(run)
+
+  const { path } = workspaceOf(run)
+  if (job.attachmentFolder && existsSync(job.attachmentFolder)) {
+    cpSync(job.attachmentFolder, join(path, ATTACHMENT_FOLDER), { recursive: true })
+  }
+  clearReport(path, job.item.planDirName)
+  journal.record({ start: await observeStart(workspaceOf(run)) })
+}
+
+function open(run: Run): Promise<Workspace> {
+  const { job, journal } = run
+  const existing = journal.progress.workspace === undefined ? job.workspace : journal.progress.workspace
+  const request = { ...job.project, branch: job.branch, baseRef: job.baseRef, isFork: job.isFork }
+  if (job.selection.workspace === 'main') {
+    enterPhase(run, 'workspace', `Working in the Main checkout, ${job.project.repoPath}`)
+    return openMain(existing, request)
+  }
+  enterPhase(
+    run,
+    'workspace',
+    existing ? 'Returning to the worktree' : `Making a worktree from ${job.baseRef}`,
+  )
+  return openWorktree(existing, request, {
+    scope: stepScope(run),
+    save: (workspace) => journal.record({ workspace }),
+    notify: (text) => tell(run, 'warning', text),
+  })
+}
+
+async function setUp(run: Run): Promise<void> {
+  const { job, journal } = run
+  const workspace = workspaceOf(run)
+  const copied = await copyFiles(workspace.repoPath, workspace.path, job.project.copyFiles)
+  if (copied.length > 0) tell(run, 'notice', `Copied ${listSome(copied)}`)
+  const allCopied = [...new Set([...workspace.copied, ...copied])]
+  if (!journal.progress.commands?.setup.length)
+    return changeWorkspace(run, { copied: allCopied, isSetUp: true })
+
+  enterPhase(run, 'setup', 'Setting up')
+  const before = journal.progress.untrackedBeforeSetup ?? (await readUntrackedEntries(workspace.path))
+  journal.record({ untrackedBeforeSetup: before, workspace: { ...workspace, copied: allCopied } })
+  try {
+    await runSetup(run, workspace, 'setup')
+  } finally {
+    // Also after a failure, or the next try would take these for the agent's files.
+    const made = (await readUntrackedEntries(workspace.path)).filter((entry) => !before.includes(entry))
+    changeWorkspace(run, { installed: [...new Set([...workspace.installed, ...made])] })
+  }
+  changeWorkspace(run, { isSetUp: true })
+}
+
+/** Throws at the first command that fails. What set-up leaves running is for teardown to stop. */
+export async function runSetup(run: Run, place: Place, stepPrefix: string): Promise<void> {
+  for (const [index, command] of (run.journal.progress.commands?.setup ?? []).entries()) {
+    const result = await runOnTimeline(run, {
+      step: `${stepPrefix}-${index + 1}`,
+      command,
+      place,
+      leftovers: 'keep',
+    })
+    if (result.exitCode !== 0)
+      throw new HelmError('invalid_config', `The set-up step ${describeFailure(result)}`)
+  }
+}
+
+async function observeStart({ mode, path }: Workspace): Promise<Start> {
+  const [commit, branch] = await Promise.all([headCommit(path), currentBranch(path)])
+  if (mode === 'worktree') return { commit, branch, fingerprint: null, ignored: [] }
+  return { commit, branch, fingerprint: await fingerprintChanges(path), ignored: await readIgnored(path) }
+}

@@ -1,0 +1,68 @@
+import { lastLines, listSome } from '../protocol/text.ts'
+import { branchTip, currentBranch, fallbackIdentity, gitList, headCommit, isAncestor, tryGit } from './git.ts'
+import { runGitStep, type StepScope } from './git-step.ts'
+import { findUnfinishedOperation, readChanges } from './status.ts'
+import { helmsOwnPaths, isAmong, type Workspace } from './workspace.ts'
+
+/** New files come on stdin. The arguments are the message, then paths to keep out even if they are staged. */
+const COMMIT_SCRIPT = `
+  message=$1; shift
+  git add --update && git update-index --add --replace -z --stdin || exit
+  [ $# -eq 0 ] || git --literal-pathspecs reset --quiet -- "$@" || exit
+  git diff-index --cached --quiet HEAD -- || git commit --quiet --message "$message"
+`
+
+/** Commits what is uncommitted in a worktree, through the user's hooks. Gives the reason if it can't. */
+export async function commitLeftovers(
+  workspace: Workspace,
+  message: string,
+  scope: StepScope,
+): Promise<string | null> {
+  const { path } = workspace
+  const changes = await readChanges(path)
+  const operation = await findUnfinishedOperation(path)
+  if (changes.conflicted.length > 0)
+    return `There are unresolved conflicts in ${listSome(changes.conflicted)}.`
+  if (operation) return `A git ${operation} was left unfinished.`
+
+  const own = helmsOwnPaths(workspace)
+  const newFiles = changes.untracked.filter((file) => !file.endsWith('/') && !isAmong(file, own))
+  if (changes.tracked.length === 0 && newFiles.length === 0) return null
+
+  const stagedCopies = changes.tracked.filter((file) => workspace.copied.includes(file))
+  const result = await runGitStep(scope, 'commit', {
+    argv: ['/bin/sh', '-c', COMMIT_SCRIPT, 'commit', message, ...stagedCopies],
+    cwd: path,
+    env: await fallbackIdentity(path),
+    stdin: newFiles.map((file) => `${file}\0`).join(''),
+  })
+  if (result.exitCode === 0) return null
+  return `git commit failed:\n${lastLines(result.files.tail('stdout'), 60) || 'It was ended before it finished.'}`
+}
+
+/**
+ * The branch that holds the worktree's HEAD. An agent may rename the Item's branch, or wander off it: Helm
+ * follows a rename, and otherwise brings the Item's branch along. Null when the two have diverged.
+ */
+export async function settleBranch(workspace: Workspace): Promise<string | null> {
+  const { path, branch } = workspace
+  const current = await currentBranch(path)
+  if (branch === null || current === branch) return current
+  const tip = await branchTip(path, branch)
+  if (!tip && current && (await wasRenamed(path, branch, current))) return current
+  if (tip && !(await isAncestor(path, tip, await headCommit(path)))) return null
+  await tryGit(path, ['checkout', '--quiet', '--no-track', '-B', branch])
+  return (await currentBranch(path)) === branch ? branch : null
+}
+
+async function wasRenamed(path: string, from: string, to: string): Promise<boolean> {
+  const { stdout } = await tryGit(path, ['reflog', 'show', '--format=%gs', `refs/heads/${to}`, '--'])
+  return stdout.includes(`renamed refs/heads/${from} to`)
+}
+
+/** Which of `paths` any commit after `base` touches, even if a later one removes it again. */
+export async function findInHistory(path: string, base: string, paths: readonly string[]): Promise<string[]> {
+  if (paths.length === 0) return []
+  const log = ['log', '-z', '--name-only', '--no-renames', '--format=', `${base}..HEAD`, '--', ...paths]
+  return [...new Set(await gitList(path, ['--literal-pathspecs', ...log]))]
+}

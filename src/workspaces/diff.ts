@@ -1,0 +1,89 @@
+import type { DiffFile } from '../protocol/items.ts'
+import { git, gitList } from './git.ts'
+
+const MAX_FILE_BYTES = 1_000_000
+const MAX_CHANGED_LINES = 10_000
+/** Past these, further files are listed without their patches. */
+const MAX_TOTAL_BYTES = 20_000_000
+const MAX_PATCHES = 1_000
+
+const STATUS: Record<string, DiffFile['status']> = { A: 'added', D: 'deleted', R: 'renamed' }
+
+/** Plumbing, which no `diff.*` setting for people can change. */
+const DIFF = ['diff-tree', '-r', '--find-renames', '--no-ext-diff', '--no-textconv', '-O/dev/null']
+
+export async function diffCommits(repoPath: string, base: string, head: string): Promise<DiffFile[]> {
+  const { files, blobs } = parseListing(
+    await gitList(repoPath, [...DIFF, '-z', '--raw', '--numstat', base, head]),
+  )
+  const sizes = await blobSizes(repoPath, blobs.flat())
+
+  const shown: DiffFile[] = []
+  let totalBytes = 0
+  for (const [index, file] of files.entries()) {
+    if (file.binary) continue
+    const bytes = Math.max(...(blobs[index] ?? []).map((blob) => sizes.get(blob) ?? 0))
+    const isLarge = bytes > MAX_FILE_BYTES || file.additions + file.deletions > MAX_CHANGED_LINES
+    file.collapsed = isLarge || totalBytes + bytes > MAX_TOTAL_BYTES || shown.length >= MAX_PATCHES
+    if (file.collapsed) continue
+    totalBytes += bytes
+    shown.push(file)
+  }
+  if (shown.length > 0) await attachPatches(repoPath, base, head, shown)
+  return files
+}
+
+/** The raw records come first, then the line counts in the same order. */
+function parseListing(fields: string[]): { files: DiffFile[]; blobs: string[][] } {
+  const files: DiffFile[] = []
+  const blobs: string[][] = []
+  let position = 0
+  const next = (): string => fields[position++] ?? ''
+
+  while (fields[position]?.startsWith(':')) {
+    const [, , oldBlob = '', newBlob = '', letter = ''] = next().split(' ')
+    const status = STATUS[letter.charAt(0)] ?? 'modified'
+    const oldPath = status === 'renamed' ? next() : null
+    const unread = { additions: 0, deletions: 0, binary: false, collapsed: true, patch: null }
+    files.push({ path: next(), oldPath, status, ...unread })
+    blobs.push([oldBlob, newBlob])
+  }
+  for (const file of files) {
+    const [additions, deletions] = next().split('\t')
+    if (file.status === 'renamed') position += 2
+    file.binary = additions === '-'
+    file.additions = Number(additions) || 0
+    file.deletions = Number(deletions) || 0
+  }
+  return { files, blobs }
+}
+
+async function blobSizes(repoPath: string, blobs: string[]): Promise<Map<string, number>> {
+  const input = blobs.map((blob) => `${blob}\n`).join('')
+  const lines = await git(repoPath, ['cat-file', '--batch-check=%(objectname) %(objectsize)'], { input })
+  const pairs = lines.split('\n').map((line) => line.split(' '))
+  return new Map(pairs.map(([blob = '', size]) => [blob, Number(size) || 0]))
+}
+
+async function attachPatches(repoPath: string, base: string, head: string, files: DiffFile[]): Promise<void> {
+  const paths = files.flatMap((file) => (file.oldPath ? [file.oldPath, file.path] : [file.path]))
+  const output = await git(repoPath, ['--literal-pathspecs', ...DIFF, '--patch', base, head, '--', ...paths])
+  const patches = new Map<string, string>()
+  for (const patch of `${output}\n`.split(/(?<=\n)(?=diff --git )/)) {
+    const header = unquote(patch.slice(0, patch.indexOf('\n')))
+    // A file that became a link has two patches under one header.
+    patches.set(header, (patches.get(header) ?? '') + patch)
+  }
+  for (const file of files) {
+    file.patch = patches.get(`diff --git a/${file.oldPath ?? file.path} b/${file.path}`) ?? null
+    file.collapsed = file.patch === null
+  }
+}
+
+/** Git writes a name that holds a quote, a backslash or a control character as a C string. */
+function unquote(header: string): string {
+  const escapes: Record<string, string> = { n: '\n', t: '\t', r: '\r' }
+  return header.replace(/\\(.)|"/g, (_match, escaped?: string) =>
+    escaped ? (escapes[escaped] ?? escaped) : '',
+  )
+}

@@ -1,0 +1,97 @@
+import { resolve } from 'node:path'
+import { MINUTE } from '../platform/clock.ts'
+import type { Environment } from '../platform/environment.ts'
+import { type ProcessOptions, type ProcessResult, runProcess } from '../platform/process.ts'
+import { HelmError } from '../protocol/errors.ts'
+import { lastLines } from '../protocol/text.ts'
+
+export type GitOptions = Omit<ProcessOptions, 'cwd'>
+
+/** Nobody is there to answer a prompt or an editor. */
+export const UNATTENDED: Environment = {
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_EDITOR: 'true',
+  GCM_INTERACTIVE: 'never',
+}
+
+/** With these, output reads the same in every locale and under every user's settings. */
+const PLAIN_OUTPUT = ['-c', 'color.ui=false', '-c', 'core.quotePath=false', '-c', 'log.showSignature=false']
+const PLAIN_ENVIRONMENT: Environment = { ...UNATTENDED, LANGUAGE: 'en', GIT_OPTIONAL_LOCKS: '0' }
+
+/** Runs git and leaves the exit code to the caller. */
+export function tryGit(
+  cwd: string,
+  args: readonly string[],
+  options: GitOptions = {},
+): Promise<ProcessResult> {
+  const env = { ...PLAIN_ENVIRONMENT, ...options.env }
+  return runProcess('git', [...PLAIN_OUTPUT, ...args], { timeoutMs: 10 * MINUTE, ...options, cwd, env })
+}
+
+/** Runs git and gives its output without the final line break. Throws with git's own words when it fails. */
+export async function git(cwd: string, args: readonly string[], options?: GitOptions): Promise<string> {
+  const result = await tryGit(cwd, args, options)
+  if (result.exitCode === 0) return result.stdout.replace(/\n$/, '')
+  const reason = lastLines(result.stderr || result.stdout, 10)
+  throw new HelmError('git_failed', `git ${args[0]} failed in ${cwd}: ${reason}`)
+}
+
+/** For questions that git answers with a failure when there is nothing to tell. */
+export async function gitOrNull(
+  cwd: string,
+  args: readonly string[],
+  options?: GitOptions,
+): Promise<string | null> {
+  const result = await tryGit(cwd, args, options)
+  return result.exitCode === 0 ? result.stdout.replace(/\n$/, '') : null
+}
+
+/** For commands run with `-z`. */
+export async function gitList(cwd: string, args: readonly string[], options?: GitOptions): Promise<string[]> {
+  return (await git(cwd, args, options)).split('\0').filter(Boolean)
+}
+
+export function findCommit(cwd: string, ref: string): Promise<string | null> {
+  return gitOrNull(cwd, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`])
+}
+
+export function headCommit(cwd: string): Promise<string> {
+  return git(cwd, ['rev-parse', '--verify', 'HEAD'])
+}
+
+export function branchTip(cwd: string, branch: string): Promise<string | null> {
+  return findCommit(cwd, `refs/heads/${branch}`)
+}
+
+/** Null when HEAD is detached. */
+export async function currentBranch(cwd: string): Promise<string | null> {
+  return (await gitOrNull(cwd, ['symbolic-ref', '--quiet', 'HEAD']))?.replace(/^refs\/heads\//, '') ?? null
+}
+
+export async function isAncestor(cwd: string, ancestor: string, descendant: string): Promise<boolean> {
+  return (await gitOrNull(cwd, ['merge-base', '--is-ancestor', ancestor, descendant])) !== null
+}
+
+/** Where git keeps one of its own files, whatever the repository's layout. */
+export async function gitPath(cwd: string, name: string): Promise<string> {
+  return resolve(cwd, await git(cwd, ['rev-parse', '--git-path', name]))
+}
+
+/** Keeps a commit reachable under `refs/helm/`, whatever becomes of its branch. */
+export async function keepCommit(cwd: string, name: string, commit: string): Promise<string> {
+  const ref = `refs/helm/${name}`
+  await git(cwd, ['update-ref', ref, commit])
+  return ref
+}
+
+/** Commits are the user's; only where git knows of no one does Helm sign with its own name. */
+export async function fallbackIdentity(cwd: string): Promise<Environment> {
+  if (await gitOrNull(cwd, ['var', 'GIT_COMMITTER_IDENT'])) return {}
+  const [name, email] = ['Helm', 'helm@localhost']
+  return {
+    GIT_AUTHOR_NAME: name,
+    GIT_AUTHOR_EMAIL: email,
+    GIT_COMMITTER_NAME: name,
+    GIT_COMMITTER_EMAIL: email,
+  }
+}

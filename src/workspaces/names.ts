@@ -1,0 +1,31 @@
+export function slugify(title: string): string {
+  return title
+    .normalize('NFD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '-')
+    .replace(/^-/, '')
+    .slice(0, 50)
+    .replace(/-$/, '')
+}
+
+function itemSlug(item: { id: string; title: string }): string {
+  return `${slugify(item.title) || 'item'}-${item.id.slice(0, 8)}`
+}
+
+export function defaultBranchName(item: { id: string; title: string }): string {
+  return `helm/item/${itemSlug(item)}`
+}
+
+export function planDirNameFor(item: { id: string; title: string; createdAt: string }): string {
+  return `${item.createdAt.slice(0, 10)}-${itemSlug(item)}`
+}
+
+/** Relative to the workspace. */
+export function planFolder(planDirName: string): string {
+  return `docs/plans/${planDirName}`
+}
+
+export function worktreeFolderOf(project: { repoPath: string; worktreeDir?: string | undefined }): string {
+  return project.worktreeDir ?? `${project.repoPath}-worktrees`
+}

@@ -1,0 +1,132 @@
+import { realPath } from '../platform/files.ts'
+import { HelmError } from '../protocol/errors.ts'
+import { excludeHelmFiles } from './excludes.ts'
+import { branchTip, currentBranch, findCommit, git, gitOrNull, headCommit, tryGit } from './git.ts'
+import type { StepScope } from './git-step.ts'
+import { allocatePort } from './ports.ts'
+import { findRepositoryRoot, resolveBase } from './repository.ts'
+import { applySnapshot, snapshotBase } from './snapshot.ts'
+import { newWorkspace, type Workspace } from './workspace.ts'
+import { addWorktree, isWorktreeOf, pickFreeNames, pickFreePath } from './worktree.ts'
+
+export interface WorkspaceRequest {
+  repoPath: string
+  worktreeFolder: string
+  branch: string
+  baseRef: string
+  isFork: boolean
+}
+
+export interface WorkspaceKeeper {
+  scope: StepScope
+  /** Must be durable when it returns. Null means that a failed try has been rolled back whole. */
+  save(workspace: Workspace | null): void
+  notify(text: string): void
+}
+
+/** The user's own checkout, as it stands. Nothing in it is changed. */
+export async function openMain(existing: Workspace | null, request: WorkspaceRequest): Promise<Workspace> {
+  const path = await findRepositoryRoot(request.repoPath)
+  if ((await gitOrNull(path, ['rev-parse', '--is-bare-repository'])) === 'true') {
+    throw new HelmError(
+      'invalid_input',
+      `${path} is a bare repository and has no Main checkout. Use a worktree.`,
+    )
+  }
+  await excludeHelmFiles(path)
+  if (existing?.branch && existing.baseCommit) return existing
+  const place = { mode: 'main', repoPath: request.repoPath, path: realPath(path) } as const
+  return newWorkspace({
+    ...place,
+    baseCommit: await headCommit(path),
+    port: await allocatePort(),
+    isSetUp: true,
+  })
+}
+
+/** The Item's worktree: the one that it has, the same rebuilt from its branch, or a new one. Safe to repeat. */
+export async function openWorktree(
+  existing: Workspace | null,
+  request: WorkspaceRequest,
+  keeper: WorkspaceKeeper,
+): Promise<Workspace> {
+  await excludeHelmFiles(existing?.repoPath ?? request.repoPath)
+  let workspace = existing ? await completeRecord(existing, request) : await planWorktree(request, keeper)
+  if (workspace.state === 'ready') {
+    if (await isWorktreeOf(workspace.repoPath, workspace.path)) return workspace
+    keeper.notify(`The worktree ${workspace.path} is gone, so Helm rebuilds it from ${workspace.branch}.`)
+  }
+  if (workspace.state !== 'creating') {
+    const emptied = { isSetUp: false, installed: [], checkOutput: [] }
+    workspace = { ...workspace, ...emptied, path: pickFreePath(workspace.path), state: 'creating' }
+  }
+  keeper.save(workspace)
+
+  try {
+    const commit = workspace.headCommit ?? workspace.baseCommit ?? 'HEAD'
+    const warning = await addWorktree({ ...workspace, commit }, keeper.scope, 'checkout')
+    if (warning) keeper.notify(warning)
+  } catch (error) {
+    keeper.save(await rollBack(workspace))
+    throw error
+  }
+  if (workspace.snapshot) await bringBack(workspace.path, workspace.snapshot, keeper)
+  return { ...workspace, state: 'ready', snapshot: null }
+}
+
+async function planWorktree(request: WorkspaceRequest, keeper: WorkspaceKeeper): Promise<Workspace> {
+  const { repoPath } = request
+  const options = { fetch: true, preferLocal: request.isFork, signal: keeper.scope.signal }
+  const [base, names, port] = await Promise.all([
+    resolveBase(repoPath, request.baseRef, options),
+    pickFreeNames(repoPath, request.worktreeFolder, request.branch),
+    allocatePort(),
+  ])
+  keeper.scope.signal?.throwIfAborted()
+  if (base.notice) keeper.notify(base.notice)
+  return newWorkspace({
+    mode: 'worktree',
+    repoPath,
+    ...names,
+    baseCommit: base.commit,
+    port,
+    state: 'creating',
+  })
+}
+
+/** A record taken over from earlier Helm names no base commit and no port. */
+async function completeRecord(workspace: Workspace, request: WorkspaceRequest): Promise<Workspace> {
+  if (workspace.baseCommit) return workspace
+  const baseCommit = await findForkPoint(workspace, request.baseRef)
+  return { ...workspace, baseCommit, path: realPath(workspace.path), port: await allocatePort() }
+}
+
+export async function findForkPoint(workspace: Workspace, baseRef: string): Promise<string> {
+  const { commit } = await resolveBase(workspace.repoPath, baseRef, { fetch: false })
+  return (
+    (await gitOrNull(workspace.repoPath, ['merge-base', commit, `refs/heads/${workspace.branch}`])) ?? commit
+  )
+}
+
+/** A branch that holds nothing goes with the failed checkout; one that holds work stays. */
+async function rollBack(workspace: Workspace): Promise<Workspace | null> {
+  const { repoPath, branch, baseCommit } = workspace
+  const tip = branch && (await branchTip(repoPath, branch))
+  const holdsWork = workspace.headCommit || workspace.snapshot || (tip && tip !== baseCommit)
+  if (holdsWork) return { ...workspace, state: 'removed' }
+  if (tip) await tryGit(repoPath, ['update-ref', '-d', `refs/heads/${branch}`, tip])
+  return null
+}
+
+async function bringBack(path: string, snapshot: string, keeper: WorkspaceKeeper): Promise<void> {
+  if (!(await findCommit(path, snapshot))) {
+    return keeper.notify(`${snapshot} has been deleted, so only committed work is back.`)
+  }
+  const base = await snapshotBase(path, snapshot)
+  if (base === (await headCommit(path))) return applySnapshot(path, snapshot)
+  if ((await git(path, ['diff-tree', '--name-only', base, snapshot])) === '') return
+  keeper.notify(
+    `${await currentBranch(path)} has moved since the worktree was cleaned, so its uncommitted files were not ` +
+      `put over it. They are safe: \`git cherry-pick --no-commit -m 1 ${snapshot}\` applies them.`,
+  )
+}

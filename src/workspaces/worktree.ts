@@ -1,0 +1,124 @@
+import { existsSync, lstatSync, mkdirSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import { ifExists, realPath } from '../platform/files.ts'
+import { StepFiles } from '../platform/steps/step-files.ts'
+import { HelmError } from '../protocol/errors.ts'
+import { lastLines } from '../protocol/text.ts'
+import { git, gitOrNull, gitPath, tryGit } from './git.ts'
+import { runGitStep, type StepScope } from './git-step.ts'
+import { findCommonFolder, repositoryLocks } from './repository.ts'
+
+export interface Checkout {
+  repoPath: string
+  path: string
+  /** Null checks out `commit` detached. */
+  branch: string | null
+  /** Where the branch starts if it does not exist yet. */
+  commit: string
+}
+
+/** A branch and a folder that are both free. Whatever already has the wanted name is left alone. */
+export async function pickFreeNames(
+  repoPath: string,
+  worktreeFolder: string,
+  wanted: string,
+): Promise<{ branch: string; path: string }> {
+  const refs = await git(repoPath, ['for-each-ref', '--format=%(refname)', 'refs/heads/', 'refs/remotes/'])
+  // Lowercased, because macOS keeps branches in files whose names ignore case.
+  const taken = refs
+    .toLowerCase()
+    .replace(/^refs\/(heads|remotes\/[^/]+)\//gm, '')
+    .split('\n')
+  // With a branch named `helm`, git can't make one below `helm/`.
+  const stem = taken.some((name) => wanted.startsWith(`${name}/`)) ? wanted.replaceAll('/', '-') : wanted
+  for (let number = 1; ; number++) {
+    const branch = number === 1 ? stem : `${stem}-${number}`
+    const path = join(realPath(worktreeFolder), branch.replaceAll('/', '-'))
+    if (!taken.includes(branch) && !isOccupied(path)) return { branch, path }
+  }
+}
+
+export function pickFreePath(wanted: string): string {
+  for (let number = 1; ; number++) {
+    const path = number === 1 ? wanted : `${wanted}-${number}`
+    if (!isOccupied(path)) return path
+  }
+}
+
+function isOccupied(path: string): boolean {
+  return ifExists(() => lstatSync(path)) !== null
+}
+
+/** Whether `path` itself, and no link to elsewhere, is a linked worktree of the repository. */
+export async function isWorktreeOf(repoPath: string, path: string): Promise<boolean> {
+  if (realPath(path) !== path || !ifExists(() => lstatSync(join(path, '.git')))?.isFile()) return false
+  const [own, expected] = await Promise.all([findCommonFolder(path), findCommonFolder(repoPath)])
+  return own !== null && own === expected && path !== realPath(repoPath)
+}
+
+/**
+ * Makes the worktree, or waits for the checkout that an earlier daemon began. The caller has recorded `path`
+ * as its own, so whatever lies there is the remains of an unfinished try. Returns a warning, if there is one.
+ */
+export function addWorktree(checkout: Checkout, scope: StepScope, stepName: string): Promise<string | null> {
+  const { repoPath, path } = checkout
+  const isUnderWay = new StepFiles(scope.folderOf(stepName)).isClaimed()
+
+  async function add(name: string): Promise<string | null> {
+    if (!new StepFiles(scope.folderOf(name)).isClaimed()) await eraseWorktree(repoPath, path)
+    mkdirSync(dirname(path), { recursive: true })
+    const result = await runGitStep(scope, name, { argv: await addCommand(checkout), cwd: repoPath })
+    if (result.exitCode === 0) return null
+    if (result.exitCode === null && !result.stopped && name === stepName) return add(`${stepName}-again`)
+
+    const output = lastLines(result.files.tail('stdout'), 10)
+    if (!result.stopped && (await isComplete(checkout)))
+      return `A git hook failed after the checkout: ${output}`
+    await eraseWorktree(repoPath, path)
+    scope.signal?.throwIfAborted()
+    const reason = result.stopped === 'timeout' ? 'it took longer than solver.commandTimeoutMinutes' : output
+    throw new HelmError('git_failed', `The worktree could not be made: ${reason}`)
+  }
+  return repositoryLocks.run(repoPath, () => add(stepName), isUnderWay ? undefined : scope.signal)
+}
+
+async function addCommand({ repoPath, path, branch, commit }: Checkout): Promise<string[]> {
+  const add = ['git', 'worktree', 'add']
+  if (branch === null) return [...add, '--detach', path, commit]
+  const exists = (await gitOrNull(repoPath, ['show-ref', '--verify', `refs/heads/${branch}`])) !== null
+  // Without tracking, git has no need to write its config, which someone else may have locked.
+  return exists ? [...add, path, branch] : [...add, '--no-track', '-b', branch, path, commit]
+}
+
+async function isComplete({ repoPath, path }: Checkout): Promise<boolean> {
+  return (await isWorktreeOf(repoPath, path)) && !(await isLocked(path))
+}
+
+/** Git locks a worktree while it makes it, and a person may lock one to keep it. */
+export async function isLocked(path: string): Promise<boolean> {
+  return existsSync(await gitPath(path, 'locked'))
+}
+
+/** Deletes a worktree that Helm recorded creating. The caller has saved whatever it holds. */
+export function removeWorktree(repoPath: string, path: string): Promise<void> {
+  return repositoryLocks.run(repoPath, () => eraseWorktree(repoPath, path))
+}
+
+async function eraseWorktree(repoPath: string, path: string): Promise<void> {
+  if (realPath(path) !== path || ifExists(() => lstatSync(join(path, '.git')))?.isDirectory()) {
+    throw new HelmError(
+      'unsaved_files',
+      `${path} is no longer the worktree that Helm made, so Helm leaves it alone.`,
+    )
+  }
+  await rm(path, { recursive: true, force: true })
+  // Not `git worktree prune`, which would also forget the user's worktrees on a drive that is unplugged.
+  await tryGit(repoPath, ['worktree', 'remove', '--force', '--force', path])
+}
+
+/** The checkout that has `branch` checked out, if any. */
+export async function findCheckoutOf(repoPath: string, branch: string): Promise<string | null> {
+  const ref = `refs/heads/${branch}`
+  return (await git(repoPath, ['for-each-ref', '--format=%(worktreepath)', ref])) || null
+}
