@@ -1,0 +1,16 @@
+export interface RemoteAddress {
+  host: string
+  /** `owner/name` */
+  repository: string
+  isSsh: boolean
+}
+
+/** Reads the URL and the scp-like forms of a git remote. Null for a local path. */
+export function parseRemoteUrl(url: string): RemoteAddress | null {
+  const withScheme = /^(https?|ssh|git|git\+ssh):\/\/(?:[^@/]+@)?([\w.-]+)(?::\d+)?\/(.+)$/.exec(url)
+  const scpLike = /^(?:[^@/]+@)?([\w.-]+):(?!\/\/)\/?(.+)$/.exec(url)
+  const [scheme, host, path] = withScheme?.slice(1) ?? ['ssh', ...(scpLike?.slice(1) ?? [])]
+  const repository = path?.replace(/\/+$/, '').replace(/\.git$/, '')
+  if (!host || host.startsWith('-') || !repository || !/^[\w.-]+\/[\w.-]+$/.test(repository)) return null
+  return { host: host.toLowerCase(), repository, isSsh: scheme?.endsWith('ssh') ?? false }
+}

@@ -1,0 +1,64 @@
+import type { KeyedActivity } from '../execution/job.ts'
+import type { Item } from '../items/item.ts'
+import { now } from '../platform/clock.ts'
+import type { Database } from '../platform/database.ts'
+import { Signal } from '../platform/signal.ts'
+import type { TimelineEntry } from '../protocol/attempts.ts'
+
+type Owner = Pick<Item, 'id' | 'profileId'>
+
+interface TimelineRow {
+  id: number
+  item_id: string
+  attempt_id: string
+  created_at: string
+  data: string
+}
+
+/** What happened in each Attempt, in order. */
+export class Timeline {
+  /** Fires after the commit. */
+  readonly appended = new Signal<{ profileId: string; entry: TimelineEntry }>()
+  readonly #database: Database
+
+  constructor(database: Database) {
+    this.#database = database
+  }
+
+  /** An activity whose key the Attempt already has is dropped. */
+  append(item: Owner, attemptId: string, activities: readonly KeyedActivity[]): void {
+    if (activities.length === 0) return
+    const at = now()
+    const insert =
+      'INSERT OR IGNORE INTO timeline (item_id, attempt_id, key, created_at, data) VALUES (?, ?, ?, ?, ?)'
+    this.#database.transaction(() => {
+      for (const [key, activity] of activities) {
+        const result = this.#database.run(insert, item.id, attemptId, key, at, JSON.stringify(activity))
+        if (result.changes === 0) continue
+        const entry = { ...activity, id: Number(result.lastInsertRowid), itemId: item.id, attemptId, at }
+        this.#database.afterCommit(() => this.appended.emit({ profileId: item.profileId, entry }))
+      }
+    })
+  }
+
+  after(item: Owner, id: number, limit: number): TimelineEntry[] {
+    const sql = 'SELECT * FROM timeline WHERE item_id = ? AND id > ? ORDER BY id LIMIT ?'
+    return this.#database.all<TimelineRow>(sql, item.id, id, limit).map(toEntry)
+  }
+
+  /** Oldest first. */
+  latest(item: Owner, limit: number): TimelineEntry[] {
+    const sql = 'SELECT * FROM timeline WHERE item_id = ? ORDER BY id DESC LIMIT ?'
+    return this.#database.all<TimelineRow>(sql, item.id, limit).map(toEntry).reverse()
+  }
+}
+
+function toEntry(row: TimelineRow): TimelineEntry {
+  return {
+    ...JSON.parse(row.data),
+    id: row.id,
+    itemId: row.item_id,
+    attemptId: row.attempt_id,
+    at: row.created_at,
+  }
+}

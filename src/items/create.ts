@@ -1,0 +1,125 @@
+import { randomUUID } from 'node:crypto'
+import { now } from '../platform/clock.ts'
+import type { Profiles } from '../profiles/profiles.ts'
+import type { ProjectConfig } from '../protocol/config.ts'
+import { HelmError } from '../protocol/errors.ts'
+import type { AssignRequest, CreateItemRequest } from '../protocol/requests.ts'
+import { firstLine, truncate } from '../protocol/text.ts'
+import { detectBaseBranch, findBase } from '../workspaces/repository.ts'
+import { applySelection, type Item, labelOf, type NewItem, NO_SELECTION } from './item.ts'
+import { wrongState } from './lifecycle.ts'
+import type { ItemStore } from './store.ts'
+
+const DERIVED_TITLE_LENGTH = 80
+
+type Placement = Pick<Item, 'projectSlug' | 'baseRef' | 'baseItemId'>
+
+/** Checks a request against the Profile and the repository. Nothing is stored yet. */
+export async function draftItems(
+  request: CreateItemRequest,
+  store: ItemStore,
+  profiles: Profiles,
+): Promise<NewItem[]> {
+  const prompt = promptOf(request)
+  if (!request.title && !prompt.trim())
+    throw new HelmError('invalid_input', 'An Item needs a title or a prompt.')
+  const placement = await place(request, store, profiles)
+
+  const createdAt = now()
+  const siblingIds = Array.from({ length: request.parallelism ?? 1 }, () => randomUUID())
+  const group = siblingIds.length > 1 ? { id: randomUUID(), siblingIds } : null
+  return siblingIds.map((id) => ({
+    id,
+    kind: request.kind,
+    status: 'ready',
+    title: request.title || titleFrom(prompt),
+    ...placement,
+    group,
+    spawner: request.spawner ?? null,
+    selection: applySelection(NO_SELECTION, request),
+    loop: loopSettings(request),
+    createdAt,
+    queuedAt: createdAt,
+  }))
+}
+
+export function storeItems(drafts: NewItem[], request: CreateItemRequest, store: ItemStore): Item[] {
+  const texts = { prompt: promptOf(request), captured: null, runContext: null, runContextRevision: 0 }
+  return store.transaction(() => drafts.map((draft) => store.insert(draft, texts)))
+}
+
+/** Gives a draft its project and base, once. */
+export async function assignItem(
+  id: string,
+  request: AssignRequest,
+  store: ItemStore,
+  profiles: Profiles,
+): Promise<Item> {
+  const baseRef = await baseBranchOf(profiles.requireProject(store.profileId, request.projectSlug))
+  const item = store.require(id)
+  if (item.projectSlug !== null) {
+    throw new HelmError(
+      'wrong_state',
+      `${labelOf(item)} already belongs to ${item.projectSlug}. Add a new Item instead.`,
+    )
+  }
+  if (!canAssignProject(item)) throw wrongState(item, 'assigned', ['inbox', 'ready', 'active'])
+  const changes = { projectSlug: request.projectSlug, baseRef, title: request.title ?? item.title }
+  return store.update(item.id, changes, {
+    type: 'item_assigned',
+    payload: { projectSlug: request.projectSlug },
+  })
+}
+
+export function canAssignProject(item: Item): boolean {
+  return item.projectSlug === null && item.status !== 'done'
+}
+
+export async function baseBranchOf(project: ProjectConfig): Promise<string> {
+  return project.baseBranch ?? detectBaseBranch(project.repoPath)
+}
+
+function promptOf(request: CreateItemRequest): string {
+  return (request.kind === 'solve' && request.prompt) || ''
+}
+
+function titleFrom(prompt: string): string {
+  const line = firstLine(prompt).replace(/^#+\s*/, '')
+  return truncate(line, DERIVED_TITLE_LENGTH) || 'Untitled item'
+}
+
+function loopSettings(request: CreateItemRequest): Item['loop'] {
+  if (request.kind !== 'loop') return null
+  const { prdPath, mode, provider, model, effort, iterations, noOversee } = request
+  return { prdPath, mode, provider, model, effort, iterations, noOversee }
+}
+
+async function place(request: CreateItemRequest, store: ItemStore, profiles: Profiles): Promise<Placement> {
+  const { projectSlug, baseRef, baseItemId } = request
+  if (!projectSlug) {
+    const hasSiblings = (request.parallelism ?? 1) > 1
+    if (baseRef || baseItemId || request.spawner || hasSiblings || request.intent === 'plan' || request.run) {
+      throw new HelmError(
+        'invalid_input',
+        "A draft without a project can't have a base, a spawner or siblings, and can't be planned or run. Name a project.",
+      )
+    }
+    return { projectSlug: null, baseRef: null, baseItemId: null }
+  }
+
+  const project = profiles.requireProject(store.profileId, projectSlug)
+  if (baseRef && baseItemId) throw new HelmError('invalid_input', 'Give a base ref or a base Item, not both.')
+  if (baseItemId) return { projectSlug, ...forkOf(baseItemId, projectSlug, store) }
+  if (baseRef) await findBase(project.repoPath, baseRef)
+  return { projectSlug, baseRef: baseRef ?? (await baseBranchOf(project)), baseItemId: null }
+}
+
+function forkOf(reference: string, projectSlug: string, store: ItemStore): Omit<Placement, 'projectSlug'> {
+  const parent = store.find(reference)
+  const refuse = (reason: string): HelmError => new HelmError('unknown_ref', reason)
+  if (!parent) throw refuse(`There is no Item "${reference}" to fork. \`helm list\` shows the Items.`)
+  if (parent.projectSlug !== projectSlug)
+    throw refuse(`${labelOf(parent)} is not in ${projectSlug}. A fork stays in its project.`)
+  if (!parent.workspace?.branch) throw refuse(`${labelOf(parent)} has no branch to fork yet. Run it first.`)
+  return { baseRef: parent.workspace.branch, baseItemId: parent.id }
+}

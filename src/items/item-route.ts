@@ -1,0 +1,46 @@
+import type * as z from 'zod'
+import { type ApiContext, readBody, reply } from '../platform/http.ts'
+import type { ItemReply } from '../protocol/items.ts'
+import type { Item } from './item.ts'
+import type { ItemStore, Items } from './store.ts'
+
+/** Builds the single-Item reply, which draws on features above this one. */
+export type PresentItem = (item: Item) => ItemReply
+
+type Handler = (context: ApiContext) => Promise<Response>
+
+/** Makes the handlers of `/items/:id/…` routes, each bound to the caller's Profile. */
+export class ItemHandlers {
+  readonly #items: Items
+  readonly #present: PresentItem
+
+  constructor(items: Items, present: PresentItem) {
+    this.#items = items
+    this.#present = present
+  }
+
+  storeOf(context: ApiContext): ItemStore {
+    return this.#items.of(context.get('profileId'))
+  }
+
+  itemOf(context: ApiContext): Item {
+    return this.storeOf(context).require(context.req.param('id') ?? '')
+  }
+
+  /** Replies with whatever `look` finds. */
+  query(look: (item: Item, store: ItemStore, context: ApiContext) => unknown): Handler {
+    return async (context) => reply(context, await look(this.itemOf(context), this.storeOf(context), context))
+  }
+
+  /** Replies with the Item as it stands after `act`. */
+  command<Schema extends z.ZodType>(
+    schema: Schema,
+    act: (item: Item, request: z.output<Schema>, store: ItemStore) => unknown,
+  ): Handler {
+    return async (context) => {
+      const request = await readBody(context, schema)
+      await act(this.itemOf(context), request, this.storeOf(context))
+      return reply(context, this.#present(this.itemOf(context)))
+    }
+  }
+}

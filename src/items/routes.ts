@@ -1,0 +1,113 @@
+import { createRoutes, type Routes, readBody, readQuery, reply } from '../platform/http.ts'
+import type { Profiles } from '../profiles/profiles.ts'
+import { HelmError } from '../protocol/errors.ts'
+import {
+  assignRequest,
+  emptyRequest,
+  listItemsQuery,
+  resetRunContextRequest,
+  saveRunContextRequest,
+  selectionRequest,
+  setStatusRequest,
+} from '../protocol/requests.ts'
+import { LIMITS } from '../protocol/values.ts'
+import { serveAttachment } from './attachments.ts'
+import { assignItem } from './create.ts'
+import { applySelection, labelOf } from './item.ts'
+import type { ItemHandlers, PresentItem } from './item-route.ts'
+import { toRow } from './row.ts'
+import { readRunContext, writeRunContext } from './run-context.ts'
+
+interface Dependencies {
+  handlers: ItemHandlers
+  present: PresentItem
+  profiles: Profiles
+  dataFolder: string
+}
+
+/** The routes that need no run. */
+export function itemRoutes({ handlers, present, profiles, dataFolder }: Dependencies): Routes {
+  const routes = createRoutes()
+
+  routes.get('/items', (context) => {
+    const items = handlers.storeOf(context).list(readQuery(context, listItemsQuery))
+    return reply(context, items.map(toRow))
+  })
+
+  routes.get('/items/by-source/:externalId', (context) => {
+    const item = handlers.storeOf(context).findBySource(context.req.param('externalId'))
+    return reply(context, item ? present(item) : null)
+  })
+
+  routes.get(
+    '/items/:id/events',
+    handlers.query((item, store) => store.events(item)),
+  )
+
+  routes.get('/items/:id/attachments/:name', (context) =>
+    serveAttachment(dataFolder, handlers.itemOf(context), context.req.param('name')),
+  )
+
+  routes.post(
+    '/items/:id/approve',
+    handlers.command(selectionRequest, (item, request, store) =>
+      store.transition(item.id, 'approve', {
+        changes: { selection: applySelection(item.selection, request) },
+      }),
+    ),
+  )
+
+  routes.post(
+    '/items/:id/reject',
+    handlers.command(emptyRequest, (item, _, store) => store.transition(item.id, 'reject')),
+  )
+
+  routes.post(
+    '/items/:id/reopen',
+    handlers.command(emptyRequest, (item, _, store) => {
+      if (item.kind === 'loop')
+        throw new HelmError('wrong_state', `${labelOf(item)} is a loop. Retry it instead.`)
+      store.transition(item.id, 'reopen')
+    }),
+  )
+
+  routes.post(
+    '/items/:id/status',
+    handlers.command(setStatusRequest, (item, { status }, store) =>
+      store.transition(item.id, 'setStatus', { to: status }),
+    ),
+  )
+
+  routes.post(
+    '/items/:id/assign',
+    handlers.command(assignRequest, (item, request, store) => assignItem(item.id, request, store, profiles)),
+  )
+
+  routes.get('/items/:id/run-context', handlers.query(readRunContext))
+
+  routes.put('/items/:id/run-context', async (context) => {
+    const request = await readBody(context, saveRunContextRequest, LIMITS.runContextBytes)
+    const store = handlers.storeOf(context)
+    const { document, revision } = writeRunContext(
+      handlers.itemOf(context),
+      request.revision,
+      request.document,
+      store,
+    )
+    return reply(context, { document, revision })
+  })
+
+  routes.post('/items/:id/run-context/reset', async (context) => {
+    const request = await readBody(context, resetRunContextRequest)
+    const store = handlers.storeOf(context)
+    const { source, document, revision } = writeRunContext(
+      handlers.itemOf(context),
+      request.revision,
+      null,
+      store,
+    )
+    return reply(context, { source, document, revision })
+  })
+
+  return routes
+}

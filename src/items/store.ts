@@ -1,0 +1,211 @@
+import { now } from '../platform/clock.ts'
+import type { Database } from '../platform/database.ts'
+import { Signal } from '../platform/signal.ts'
+import { HelmError } from '../protocol/errors.ts'
+import type { ItemEvent } from '../protocol/items.ts'
+import type { ListItemsQuery } from '../protocol/requests.ts'
+import { type Lane, LIMITS, parseItemNumber, type Status } from '../protocol/values.ts'
+import { completeItem, type Item, type ItemChanges, type ItemTexts, type NewItem } from './item.ts'
+import { applyTransition, type TransitionName } from './lifecycle.ts'
+
+const DEFAULT_PAGE_SIZE = 50
+const RECENTLY_ARCHIVED = 50
+const MAX_OPEN_LISTED = 20_000
+
+export interface EventDraft {
+  type: string
+  payload?: Record<string, unknown>
+}
+
+/** All Items. Whatever acts for a caller goes through the store of one Profile. */
+export class Items {
+  /** Fires after the commit. */
+  readonly changed = new Signal<Item>()
+  readonly #database: Database
+
+  constructor(database: Database) {
+    this.#database = database
+  }
+
+  of(profileId: string): ItemStore {
+    return new ItemStore(this.#database, profileId, this.changed)
+  }
+
+  /** Across Profiles, since runs go on in an inactive one and share the machine. */
+  running(): Item[] {
+    return this.#database.documents("SELECT data FROM items WHERE status = 'running' ORDER BY number")
+  }
+
+  /** Across Profiles: the finished Item that has waited longest for its clean-up. */
+  nextToClean(): Item | undefined {
+    const sql = 'SELECT data FROM items WHERE cleanup_from IS NOT NULL ORDER BY cleanup_from LIMIT 1'
+    return this.#database.documents<Item>(sql)[0]
+  }
+}
+
+/** One Profile's Items. No query here can reach another Profile's. */
+export class ItemStore {
+  readonly profileId: string
+  readonly #database: Database
+  readonly #changed: Signal<Item>
+
+  constructor(database: Database, profileId: string, changed: Signal<Item>) {
+    this.#database = database
+    this.profileId = profileId
+    this.#changed = changed
+  }
+
+  /** By id or by number. */
+  find(reference: string): Item | undefined {
+    const number = parseItemNumber(reference)
+    const [item] =
+      number === null ? this.#select('id = ?', reference.toLowerCase()) : this.#select('number = ?', number)
+    return item
+  }
+
+  require(reference: string): Item {
+    const item = this.find(reference)
+    if (item) return item
+    throw new HelmError(
+      'not_found',
+      `There is no Item "${reference}" in this Profile. \`helm list\` shows the Items.`,
+    )
+  }
+
+  findBySource(externalId: string): Item | undefined {
+    return this.#select('external_id = ? ORDER BY number LIMIT 1', externalId)[0]
+  }
+
+  /** Every open Item, then the latest archived ones; or with any filter, a page by age. Siblings stay together. */
+  list(query: ListItemsQuery): Item[] {
+    const isPage = Object.values(query).some((value) => value !== undefined)
+    return this.#withSiblings(isPage ? this.#page(query) : this.#overview())
+  }
+
+  /** The Items that wait for an agent, oldest first; with `askedSince`, only those that a person asked to run. */
+  queued(lane: Lane, askedSince: string | null): Item[] {
+    const condition = `status = 'ready' AND work_mode = 'agent' AND lane = ?
+      AND coalesce(data ->> '$.nextRun.askedAt', '') >= ? ORDER BY queued_at, number`
+    return this.#select(condition, lane, askedSince ?? '')
+  }
+
+  countQueued(lane: Lane): number {
+    const sql = `SELECT count(*) AS count FROM items INDEXED BY items_queued
+      WHERE profile_id = ? AND lane = ? AND status = 'ready' AND work_mode = 'agent'`
+    return this.#database.get<{ count: number }>(sql, this.profileId, lane)?.count ?? 0
+  }
+
+  texts(item: Item): ItemTexts {
+    const [texts] = this.#database.documents<ItemTexts>(
+      'SELECT data FROM item_texts WHERE item_id = ?',
+      item.id,
+    )
+    if (!texts) throw new Error(`Item ${item.id} has no texts.`)
+    return texts
+  }
+
+  /** The latest events, oldest first. */
+  events(item: Item, limit: number = LIMITS.pageSize): ItemEvent[] {
+    const sql = `SELECT id, type, payload, created_at AS createdAt FROM item_events
+      WHERE item_id = ? ORDER BY id DESC LIMIT ?`
+    const rows = this.#database.all<Omit<ItemEvent, 'payload'> & { payload: string }>(sql, item.id, limit)
+    return rows.reverse().map((row) => ({ ...row, payload: JSON.parse(row.payload) }))
+  }
+
+  transaction<Result>(work: () => Result): Result {
+    return this.#database.transaction(work)
+  }
+
+  insert(draft: NewItem, texts: ItemTexts): Item {
+    return this.transaction(() => {
+      const last = this.#database.get<{ number: number | null }>('SELECT max(number) AS number FROM items')
+      const item = completeItem({ ...draft, number: (last?.number ?? 0) + 1, profileId: this.profileId })
+      const insert = 'INSERT INTO items (number, id, profile_id, data) VALUES (?, ?, ?, ?)'
+      this.#database.run(insert, item.number, item.id, this.profileId, JSON.stringify(item))
+      this.#database.run(
+        'INSERT INTO item_texts (item_id, data) VALUES (?, ?)',
+        item.id,
+        JSON.stringify(texts),
+      )
+      this.#database.afterCommit(() => this.#changed.emit(item))
+      return item
+    })
+  }
+
+  update(id: string, changes: ItemChanges, event?: EventDraft): Item {
+    return this.transaction(() => this.#write({ ...this.require(id), ...changes }, now(), event))
+  }
+
+  updateTexts(id: string, texts: Partial<ItemTexts>, changes: ItemChanges, event: EventDraft): Item {
+    return this.transaction(() => {
+      const data = JSON.stringify({ ...this.texts(this.require(id)), ...texts })
+      this.#database.run('UPDATE item_texts SET data = ? WHERE item_id = ?', data, id)
+      return this.update(id, changes, event)
+    })
+  }
+
+  /** The only way to change a status. `to` is for the transition that lets a person choose it. */
+  transition(
+    id: string,
+    name: TransitionName,
+    details: { changes?: ItemChanges; payload?: Record<string, unknown>; to?: Status } = {},
+  ): Item {
+    return this.transaction(() => {
+      const before = this.require(id)
+      const time = now()
+      const { item, event } = applyTransition(before, name, time, details.to)
+      const payload = { ...details.payload, from: before.status, to: item.status }
+      return this.#write({ ...item, ...details.changes }, time, { type: event, payload })
+    })
+  }
+
+  appendEvent(item: Item, event: EventDraft, time: string): void {
+    const insert = 'INSERT INTO item_events (item_id, type, payload, created_at) VALUES (?, ?, ?, ?)'
+    this.#database.run(insert, item.id, event.type, JSON.stringify(event.payload ?? {}), time)
+  }
+
+  #write(changed: Item, time: string, event: EventDraft | undefined): Item {
+    const item = { ...changed, updatedAt: time }
+    this.#database.run('UPDATE items SET data = ? WHERE number = ?', JSON.stringify(item), item.number)
+    if (event) this.appendEvent(item, event, time)
+    this.#database.afterCommit(() => this.#changed.emit(item))
+    return item
+  }
+
+  #select(condition: string, ...parameters: (string | number)[]): Item[] {
+    const sql = `SELECT data FROM items WHERE profile_id = ? AND ${condition}`
+    return this.#database.documents<Item>(sql, this.profileId, ...parameters)
+  }
+
+  #overview(): Item[] {
+    const newestFirst = 'ORDER BY updated_at DESC, number DESC LIMIT ?'
+    return [
+      ...this.#select(`status NOT IN ('done', 'cancelled') ${newestFirst}`, MAX_OPEN_LISTED),
+      ...this.#select(`status IN ('done', 'cancelled') ${newestFirst}`, RECENTLY_ARCHIVED),
+    ]
+  }
+
+  #page({ status, project, limit = DEFAULT_PAGE_SIZE, offset = 0 }: ListItemsQuery): Item[] {
+    const conditions =
+      [status && 'status = ?', project && 'project_slug = ?'].filter(Boolean).join(' AND ') || 'true'
+    const values = [status, project].filter((value): value is string => Boolean(value))
+    return this.#select(
+      `${conditions} ORDER BY created_at DESC, number DESC LIMIT ? OFFSET ?`,
+      ...values,
+      limit,
+      offset,
+    )
+  }
+
+  #withSiblings(items: Item[]): Item[] {
+    const byId = new Map(items.map((item) => [item.id, item]))
+    const ordered = new Map<string, Item>()
+    for (const item of items) {
+      for (const id of item.group?.siblingIds ?? [item.id]) {
+        const sibling = ordered.get(id) ?? byId.get(id) ?? this.find(id)
+        if (sibling) ordered.set(id, sibling)
+      }
+    }
+    return [...ordered.values()]
+  }
+}

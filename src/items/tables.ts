@@ -1,0 +1,43 @@
+import type { Migration } from '../platform/migrations.ts'
+
+/** An Item is one JSON document; the columns that queries need are generated from it, so they can't disagree. */
+export const itemTables: Migration = {
+  name: 'item-tables',
+  sql: `
+    CREATE TABLE items (
+      number INTEGER PRIMARY KEY,
+      id TEXT NOT NULL UNIQUE,
+      profile_id TEXT NOT NULL,
+      status TEXT NOT NULL AS (data ->> 'status') STORED
+        CHECK (status IN ('inbox', 'ready', 'active', 'running', 'review', 'done', 'failed', 'cancelled')),
+      work_mode TEXT AS (data ->> 'workMode') STORED,
+      lane TEXT AS (data ->> 'executionMode') STORED,
+      project_slug TEXT AS (data ->> 'projectSlug') STORED,
+      external_id TEXT AS (data ->> '$.source.externalId') STORED,
+      created_at TEXT AS (data ->> 'createdAt') STORED,
+      queued_at TEXT AS (data ->> 'queuedAt') STORED,
+      updated_at TEXT AS (data ->> 'updatedAt') STORED,
+      cleanup_from TEXT AS (data ->> 'cleanupFrom') STORED,
+      data TEXT NOT NULL
+    ) STRICT;
+    CREATE INDEX items_by_age ON items (profile_id, created_at);
+    CREATE INDEX items_by_status ON items (status, profile_id, created_at);
+    CREATE INDEX items_by_project ON items (profile_id, project_slug, created_at);
+    CREATE INDEX items_open ON items (profile_id, updated_at) WHERE status NOT IN ('done', 'cancelled');
+    CREATE INDEX items_archived ON items (profile_id, updated_at) WHERE status IN ('done', 'cancelled');
+    CREATE INDEX items_queued ON items (profile_id, lane, queued_at) WHERE status = 'ready' AND work_mode = 'agent';
+    CREATE INDEX items_by_source ON items (profile_id, external_id) WHERE external_id IS NOT NULL;
+    CREATE INDEX items_to_clean ON items (cleanup_from) WHERE cleanup_from IS NOT NULL;
+
+    CREATE TABLE item_texts (item_id TEXT PRIMARY KEY REFERENCES items (id), data TEXT NOT NULL) STRICT;
+
+    CREATE TABLE item_events (
+      id INTEGER PRIMARY KEY,
+      item_id TEXT NOT NULL REFERENCES items (id),
+      type TEXT NOT NULL,
+      payload TEXT NOT NULL,
+      created_at TEXT NOT NULL
+    ) STRICT;
+    CREATE INDEX item_events_by_item ON item_events (item_id);
+  `,
+}

@@ -1,0 +1,36 @@
+import { createRoutes, type Routes, readBody, readQuery, reply } from '../platform/http.ts'
+import type { Profiles } from '../profiles/profiles.ts'
+import { addProjectRequest, folderQuery, updateProjectRequest } from '../protocol/requests.ts'
+import { viewProjects } from './inspect.ts'
+import type { Projects } from './projects.ts'
+
+export function projectRoutes(projects: Projects, profiles: Profiles): Routes {
+  const routes = createRoutes()
+
+  routes.get('/projects', async (context) =>
+    reply(context, await viewProjects(profiles.projectsOf(context.get('profileId')))),
+  )
+
+  routes.get('/projects/at', async (context) => {
+    const project = await projects.at(context.get('profileId'), readQuery(context, folderQuery).folder)
+    return reply(context, project && { slug: project.slug })
+  })
+
+  routes.post('/projects', async (context) => {
+    const request = await readBody(context, addProjectRequest)
+    return reply(context, await projects.add(context.get('profileId'), request), 201)
+  })
+
+  routes.put('/projects/:slug', async (context) => {
+    const request = await readBody(context, updateProjectRequest)
+    return reply(context, await projects.update(context.get('profileId'), context.req.param('slug'), request))
+  })
+
+  routes.delete('/projects/:slug', (context) => {
+    const slug = context.req.param('slug')
+    projects.remove(context.get('profileId'), slug)
+    return reply(context, { slug })
+  })
+
+  return routes
+}

@@ -1,0 +1,166 @@
+import type { AgentAvailability } from '../agents/availability.ts'
+import type { Attempts } from '../evidence/attempts.ts'
+import { draftItems, storeItems } from '../items/create.ts'
+import { applySelection, type Item, labelOf, type NextRun, NO_SELECTION, newRun } from '../items/item.ts'
+import { assertCan, type TransitionName } from '../items/lifecycle.ts'
+import type { ItemStore } from '../items/store.ts'
+import { now } from '../platform/clock.ts'
+import type { ConfigFile } from '../platform/config/config-file.ts'
+import type { Profiles } from '../profiles/profiles.ts'
+import { HelmError } from '../protocol/errors.ts'
+import type {
+  CreateItemRequest,
+  FollowUpRequest,
+  RetryRequest,
+  SelectionRequest,
+  StartRequest,
+} from '../protocol/requests.ts'
+import { continuationOf, wasCutShort } from './conclusion.ts'
+import { resolveSelection } from './freeze.ts'
+import { nextRunOf, type Queue } from './queue.ts'
+import type { Runner } from './runner.ts'
+
+interface Dependencies {
+  queue: Queue
+  runner: Runner
+  attempts: Attempts
+  profiles: Profiles
+  config: ConfigFile
+  availability: AgentAvailability
+}
+
+/** The commands that hand an Item to an agent or take it back. A refused one changes nothing. */
+export class RunCommands {
+  readonly #dependencies: Dependencies
+
+  constructor(dependencies: Dependencies) {
+    this.#dependencies = dependencies
+  }
+
+  async create(request: CreateItemRequest, store: ItemStore): Promise<Item[]> {
+    const { profiles, queue } = this.#dependencies
+    const drafts = await draftItems(request, store, profiles)
+    if (!request.run) return storeItems(drafts, request, store)
+
+    const placement = {
+      profileId: store.profileId,
+      projectSlug: request.projectSlug ?? null,
+      executionMode: request.kind,
+    }
+    queue.assertRunnable(placement, 'The Item')
+    await this.#assertAgentReady({ selection: applySelection(NO_SELECTION, request) })
+    const nextRun = newRun('solve', { askedAt: request.run === 'now' ? now() : null })
+    const queued = store.transaction(() =>
+      storeItems(drafts, request, store).map((item) =>
+        store.transition(item.id, 'enqueue', { changes: { nextRun } }),
+      ),
+    )
+    for (const item of queued) this.#startIfFree(item)
+    return queued.map((item) => store.require(item.id))
+  }
+
+  /** Starts at once, even while the queue is paused or the agent is held. */
+  async start(requested: Item, request: StartRequest, store: ItemStore): Promise<void> {
+    const { queue, runner } = this.#dependencies
+    if (request.executionMode === 'loop')
+      queue.assertRunnable({ ...requested, executionMode: 'loop' }, labelOf(requested))
+    const item = await this.#prepare(requested, 'start', request, store)
+    const obstacle = queue.findObstacle(item)
+    if (obstacle) {
+      const advice = `\`helm item enqueue ${labelOf(item)}\` starts it when there is room.`
+      throw new HelmError(obstacle.code, `${obstacle.message} ${advice}`)
+    }
+    runner.begin(item, { ...nextRunOf(item), askedAt: now() })
+  }
+
+  async enqueue(requested: Item, request: SelectionRequest, store: ItemStore): Promise<void> {
+    const item = await this.#prepare(requested, 'enqueue', request, store)
+    const { selection, nextRun, waitingUntil } = item
+    // An Item that is already in line keeps its place, and the run that it waits for.
+    const isInLine = item.status === 'ready' && item.workMode === 'agent'
+    const place = isInLine
+      ? { nextRun, queuedAt: item.queuedAt, waitingUntil: request.solverAgent ? null : waitingUntil }
+      : {}
+    store.transition(item.id, 'enqueue', { changes: { selection, ...place } })
+  }
+
+  async retry(requested: Item, request: RetryRequest, store: ItemStore): Promise<void> {
+    const item = await this.#prepare(requested, 'retry', request, store)
+    const fresh = request.fresh ?? false
+    const nextRun = newRun(item.workspace ? 'retry' : 'solve', { fresh })
+    store.transition(item.id, 'retry', {
+      changes: { selection: item.selection, nextRun },
+      payload: { fresh },
+    })
+  }
+
+  async followUp(requested: Item, request: FollowUpRequest, store: ItemStore): Promise<void> {
+    const item = await this.#prepare(requested, 'followUp', request, store)
+    if (!item.workspace) {
+      throw new HelmError('wrong_state', `${labelOf(item)} has no run to follow up. Use \`retry\` to run it.`)
+    }
+    this.#continueWith(item, newRun('follow_up', { instruction: request.prompt }), store)
+  }
+
+  /** Continues an Attempt that was cut short, in the same agent session. */
+  async resume(requested: Item, request: SelectionRequest, store: ItemStore): Promise<void> {
+    const item = await this.#prepare(requested, 'followUp', request, store)
+    const attempt = this.#dependencies.attempts.current(item)
+    if (!wasCutShort(attempt)) {
+      throw new HelmError(
+        'wrong_state',
+        `${labelOf(item)} has no interrupted run. Use \`follow-up\` or \`retry\`.`,
+      )
+    }
+    // A person's decision to go on comes with a new budget.
+    this.#continueWith(item, { ...continuationOf(attempt), spentUsd: 0 }, store)
+  }
+
+  async cancel(item: Item, store: ItemStore): Promise<void> {
+    if (item.status === 'running') await this.#dependencies.runner.cancel(item)
+    else store.transition(item.id, 'cancel')
+  }
+
+  #continueWith(item: Item, run: NextRun, store: ItemStore): void {
+    // The conversation belongs to its agent and workspace, whatever the defaults have become since.
+    const last = this.#dependencies.attempts.current(item)?.spec.job.selection
+    const resolved = resolveSelection(item.selection, this.#dependencies.config.current)
+    const selection = { ...item.selection }
+    if (last && last.agent !== resolved.agent) selection.agent ??= last.agent
+    if (item.workspace && item.workspace.mode !== resolved.workspace)
+      selection.workspace = item.workspace.mode
+
+    const changes = { selection, nextRun: { ...run, askedAt: now() } }
+    const payload =
+      run.kind === 'resume' ? { prompt: 'Resume the interrupted run' } : { prompt: run.instruction }
+    this.#startIfFree(store.transition(item.id, 'followUp', { changes, payload }))
+  }
+
+  #startIfFree(item: Item): void {
+    const { queue, runner } = this.#dependencies
+    if (queue.explainWait(item) === null) runner.begin(item, nextRunOf(item))
+  }
+
+  /** Checks all that can be checked, and gives the Item as it stands afterwards, with the new selection. */
+  async #prepare(
+    requested: Item,
+    command: TransitionName,
+    request: SelectionRequest,
+    store: ItemStore,
+  ): Promise<Item> {
+    const check = (item: Item): Item => {
+      assertCan(item, command)
+      this.#dependencies.queue.assertRunnable(item, labelOf(item))
+      return { ...item, selection: applySelection(item.selection, request) }
+    }
+    await this.#assertAgentReady(check(requested))
+    return check(store.require(requested.id))
+  }
+
+  async #assertAgentReady({ selection }: Pick<Item, 'selection'>): Promise<void> {
+    const { availability, config } = this.#dependencies
+    const { agent, model } = resolveSelection(selection, config.current)
+    const problem = await availability.findProblem(agent, model, config.current.solver.command)
+    if (problem) throw new HelmError('agent_unavailable', problem)
+  }
+}

@@ -1,0 +1,176 @@
+import type { Dispatcher } from '../delivery/dispatcher.ts'
+import { type Attempts, type StoredAttempt, summaryOf } from '../evidence/attempts.ts'
+import type { Ending } from '../execution/job.ts'
+import type { Item, ItemChanges, NextRun } from '../items/item.ts'
+import type { Items } from '../items/store.ts'
+import { fromNow, HOUR, MINUTE, now, SECOND } from '../platform/clock.ts'
+import type { Timers } from '../platform/timers.ts'
+import { type AttemptOutcome, noVerification } from '../protocol/attempts.ts'
+import type { RunOutcome } from '../protocol/items.ts'
+import type { AgentHolds } from './holds.ts'
+
+const RETRY_TIMER = 'workspace-retry'
+const MAX_WORKSPACE_STARTS = 3
+const WORKSPACE_RETRY_STEP = 30 * SECOND
+
+const CUT_SHORT: AttemptOutcome[] = [
+  'interrupted',
+  'timed_out',
+  'budget_exceeded',
+  'cancelled',
+  'agent_failed',
+]
+
+interface Dependencies {
+  items: Items
+  holds: AgentHolds
+  timers: Timers
+  dispatcher: Dispatcher
+  attempts: Attempts
+}
+
+/** Decides what becomes of an Item whose run has ended. It works within the transaction that closes the Attempt. */
+export class Conclusions {
+  readonly #dependencies: Dependencies
+
+  constructor(dependencies: Dependencies) {
+    this.#dependencies = dependencies
+    dependencies.timers.handle(RETRY_TIMER, (key) => this.#retryWorkspace(key))
+  }
+
+  conclude(item: Item, attempt: StoredAttempt, ending: Ending): void {
+    const store = this.#dependencies.items.of(item.profileId)
+    switch (ending.outcome) {
+      case 'cancelled':
+        store.transition(item.id, 'stop', {
+          changes: { errorMessage: ending.error, runOutcome: 'cancelled' },
+        })
+        break
+      case 'usage_limit':
+      case 'login_required':
+        this.#defer(item, attempt, ending)
+        break
+      case 'workspace_failed':
+        this.#failWorkspace(item, attempt, ending)
+        break
+      default:
+        this.#finish(item, attempt, ending)
+    }
+  }
+
+  /** Waiting is nobody's failure: it uses up neither a retry nor a repair. */
+  #defer(item: Item, attempt: StoredAttempt, ending: Ending): void {
+    const { items, holds } = this.#dependencies
+    const { agent, model } = attempt.spec.job.selection
+    const run = continuationOf(attempt)
+    const reason = ending.error ?? ending.outcome
+    let waitingUntil: string | null = null
+    if (ending.outcome === 'usage_limit') {
+      const backOff = fromNow(Math.min(MINUTE * 2 ** run.limitsHit, HOUR))
+      waitingUntil = holds.holdUntil(
+        agent,
+        ending.resetsAt && ending.resetsAt > now() ? ending.resetsAt : backOff,
+        reason,
+      )
+    } else holds.holdUntilAvailable(agent, model, reason, false)
+
+    const nextRun = { ...run, limitsHit: run.limitsHit + (waitingUntil ? 1 : 0) }
+    // It keeps its place at the head of the queue.
+    const changes = {
+      nextRun,
+      waitingUntil,
+      errorMessage: reason,
+      workMode: 'agent',
+      queuedAt: item.queuedAt ?? item.createdAt,
+    } as const
+    items.of(item.profileId).transition(item.id, 'defer', { changes, payload: { reason, waitingUntil } })
+  }
+
+  #failWorkspace(item: Item, attempt: StoredAttempt, { error }: Ending): void {
+    const { items, timers } = this.#dependencies
+    const starts = attempt.spec.run.workspaceFailures + 1
+    const waitingUntil = starts < MAX_WORKSPACE_STARTS ? fromNow(starts * WORKSPACE_RETRY_STEP) : null
+    const changes = {
+      errorMessage: error,
+      errorPhase: 'worktree',
+      runOutcome: 'errored',
+      waitingUntil,
+    } as const
+    items.of(item.profileId).transition(item.id, 'fail', { changes, payload: { phase: 'worktree', error } })
+    if (waitingUntil) timers.set(RETRY_TIMER, `${item.profileId} ${item.id}`, waitingUntil)
+  }
+
+  #retryWorkspace(key: string): void {
+    const [profileId = '', itemId = ''] = key.split(' ')
+    const store = this.#dependencies.items.of(profileId)
+    const item = store.require(itemId)
+    const run = this.#dependencies.attempts.current(item)?.spec.run
+    // Any command since the failure has cleared the wait, and takes the place of this retry.
+    if (item.status !== 'failed' || item.waitingUntil === null || !run) return
+    const nextRun = { ...run, fresh: false, workspaceFailures: run.workspaceFailures + 1 }
+    store.transition(item.id, 'retry', {
+      changes: { nextRun, prUrl: item.prUrl },
+      payload: { automatic: true },
+    })
+  }
+
+  #finish(item: Item, attempt: StoredAttempt, { outcome, error }: Ending): void {
+    const { items, holds, dispatcher } = this.#dependencies
+    const store = items.of(item.profileId)
+    const { work, report, verification = noVerification(), agent } = attempt.state
+    const summary = summaryOf(attempt)
+    const agentFinished = outcome === 'succeeded' || outcome === 'checks_failed'
+    if (agent?.kind === 'completed') holds.noteSuccess(attempt.spec.job.selection.agent, attempt.createdAt)
+
+    const changes: ItemChanges = {
+      resultSummary: summary,
+      verification,
+      runOutcome: runOutcomeOf(attempt, outcome),
+      errorMessage: error,
+      errorPhase: error ? 'solve' : null,
+    }
+    const leftWork = work ? work.hasCommits || work.hasUncommitted : Boolean(item.workspace?.headCommit)
+    if (!leftWork) {
+      store.transition(item.id, 'fail', { changes, payload: { phase: 'solve', error } })
+      return
+    }
+    const reviewed = agentFinished
+      ? store.transition(item.id, 'complete', {
+          changes,
+          payload: { summary, verification: verification.state },
+        })
+      : store.transition(item.id, 'reconcile', { changes, payload: { error } })
+    dispatcher.dispatch(reviewed, {
+      commit: work?.hasCommits ? work.commit : null,
+      reportedUrl: report?.prUrl ?? null,
+      objection: findObjection(reviewed, agentFinished),
+    })
+  }
+}
+
+/** The run that takes up where an Attempt was cut off. */
+export function continuationOf({ spec, state }: StoredAttempt): NextRun {
+  return {
+    ...spec.run,
+    kind: 'resume',
+    fresh: false,
+    spentUsd: spec.run.spentUsd + (state.usage?.costUsd ?? 0),
+  }
+}
+
+export function wasCutShort(attempt: StoredAttempt | undefined): attempt is StoredAttempt {
+  const { ending, prompt } = attempt?.state ?? {}
+  return prompt !== undefined && ending !== undefined && CUT_SHORT.includes(ending.outcome)
+}
+
+function runOutcomeOf({ state }: StoredAttempt, outcome: AttemptOutcome): RunOutcome {
+  if (outcome === 'no_changes') return 'no_result'
+  if (outcome !== 'succeeded' && outcome !== 'checks_failed') return 'errored'
+  return state.report ? 'ok' : 'no_result'
+}
+
+function findObjection({ verification }: Item, agentFinished: boolean): string | null {
+  if (!agentFinished) return 'The agent did not finish its work.'
+  if (verification.state === 'failed') return 'The checks failed.'
+  return verification.flags[0] ?? null
+}

@@ -1,0 +1,167 @@
+import { randomUUID } from 'node:crypto'
+import { type AttemptSpec, roundCost, type StoredAttempt, summaryOf } from '../evidence/attempts.ts'
+import type { Job } from '../execution/job.ts'
+import {
+  type Item,
+  type ItemSelection,
+  type ItemTexts,
+  labelOf,
+  type NextRun,
+  taskContext,
+} from '../items/item.ts'
+import type { Selection, Usage } from '../protocol/attempts.ts'
+import type { Config, ProjectConfig } from '../protocol/config.ts'
+import { defaultBranchName, planDirNameFor, worktreeFolderOf } from '../workspaces/names.ts'
+
+const HISTORY_LENGTH = 10
+
+export interface Ingredients {
+  item: Item
+  texts: ItemTexts
+  run: NextRun
+  project: ProjectConfig
+  config: Config
+  earlier: StoredAttempt[]
+  attachmentFolder: string
+}
+
+/** The default model and effort belong to the default agent, and would mean nothing to another. */
+export function resolveSelection(chosen: ItemSelection, { solver }: Config): Selection {
+  const agent = chosen.agent ?? solver.agent
+  const defaults = agent === solver.agent ? solver : undefined
+  return {
+    agent,
+    model: chosen.model ?? defaults?.model ?? null,
+    effort: chosen.effort ?? defaults?.effort ?? null,
+    workspace: chosen.workspace ?? solver.workspace,
+  }
+}
+
+/** Freezes the Item and the config as they are now into an Attempt. */
+export function freezeAttempt(ingredients: Ingredients): AttemptSpec {
+  const { item, texts, run, project, config, earlier } = ingredients
+  const { solver } = config
+  const selection = resolveSelection(item.selection, config)
+  const keepsWorkspace = !run.fresh && item.workspace?.mode === selection.workspace
+  const workspace = keepsWorkspace ? item.workspace : null
+  const inWorkspace = workspace ? attemptsSinceFreshStart(earlier) : []
+
+  const job: Job = {
+    attemptId: randomUUID(),
+    kind: run.kind,
+    item: {
+      id: item.id,
+      number: labelOf(item),
+      title: item.title,
+      planDirName: item.planDirName ?? planDirNameFor(item),
+    },
+    task: taskContext(item, texts),
+    untrusted: item.source !== null,
+    attachmentFolder: texts.captured?.attachments?.length ? ingredients.attachmentFolder : null,
+    instruction: run.instruction,
+    history: historyOf(inWorkspace),
+    session:
+      run.kind === 'solve' || run.kind === 'retry'
+        ? null
+        : sessionOf(inWorkspace, selection, texts.runContextRevision),
+    selection,
+    settings: {
+      command: solver.command ?? null,
+      permissions: solver.permissions,
+      guidance:
+        Object.entries(solver.modelGuidance).find(([model]) => model === selection.model)?.[1] ?? null,
+      timeoutMinutes: solver.timeoutMinutes,
+      commandTimeoutMinutes: solver.commandTimeoutMinutes,
+      budgetUsd: remainingBudget(solver.maxBudgetUsd ?? null, run.spentUsd),
+      keepAwake: solver.keepAwake,
+    },
+    project: {
+      repoPath: project.repoPath,
+      worktreeFolder: worktreeFolderOf(project),
+      setup: project.setup ?? null,
+      verify: project.verify ?? null,
+      copyFiles: project.copyFiles ?? [],
+      teardown: project.teardown ?? [],
+    },
+    baseRef: item.baseRef ?? 'HEAD',
+    isFork: item.baseItemId !== null,
+    branch: defaultBranchName(item),
+    workspace,
+  }
+  return { number: earlier.length + 1, job, run, runContextRevision: texts.runContextRevision }
+}
+
+/** A repair keeps everything that the failed Attempt had frozen, so it is held to the same checks. */
+export function freezeRepair(
+  earlier: StoredAttempt[],
+  failed: StoredAttempt,
+  instruction: string,
+): AttemptSpec {
+  const { job, run, runContextRevision } = failed.spec
+  const cost = failed.state.usage?.costUsd ?? 0
+  const inWorkspace = attemptsSinceFreshStart(earlier)
+  return {
+    number: earlier.length + 1,
+    runContextRevision,
+    run: {
+      ...run,
+      kind: 'repair',
+      instruction,
+      fresh: false,
+      repairsUsed: run.repairsUsed + 1,
+      spentUsd: run.spentUsd + cost,
+    },
+    job: {
+      ...job,
+      attemptId: randomUUID(),
+      kind: 'repair',
+      instruction,
+      history: historyOf(inWorkspace),
+      session: sessionOf(inWorkspace, job.selection, runContextRevision),
+      settings: { ...job.settings, budgetUsd: remainingBudget(job.settings.budgetUsd, cost) },
+      workspace: failed.state.workspace ?? job.workspace,
+    },
+  }
+}
+
+/** Never zero, which an agent CLI would reject or read as no limit. */
+function remainingBudget(budgetUsd: number | null, spentUsd: number): number | null {
+  return budgetUsd === null ? null : roundCost(Math.max(budgetUsd - spentUsd, 0.0001))
+}
+
+function attemptsSinceFreshStart(attempts: StoredAttempt[]): StoredAttempt[] {
+  const start = attempts.findLastIndex(({ spec }) => spec.job.workspace === null)
+  return attempts.slice(Math.max(start, 0))
+}
+
+function historyOf(attempts: StoredAttempt[]): Job['history'] {
+  return attempts
+    .filter(({ state }) => state.agent)
+    .slice(-HISTORY_LENGTH)
+    .map((attempt) => ({
+      instruction: attempt.spec.job.kind === 'follow_up' ? attempt.spec.job.instruction : null,
+      summary: summaryOf(attempt),
+    }))
+}
+
+function sessionOf(
+  attempts: StoredAttempt[],
+  selection: Selection,
+  runContextRevision: number,
+): Job['session'] {
+  const last = attempts.findLast(({ state }) => state.sessionId)
+  const id = last?.state.sessionId
+  if (!id || last.spec.job.selection.agent !== selection.agent) return null
+  const usages = attempts.flatMap(({ state }) => (state.sessionId === id && state.usage ? [state.usage] : []))
+  const usage = usages.length > 0 ? usages.reduce(addUsage) : null
+  return { id, usage, knowsTask: last.spec.runContextRevision === runContextRevision }
+}
+
+function addUsage(sum: Usage, usage: Usage): Usage {
+  return {
+    inputTokens: sum.inputTokens + usage.inputTokens,
+    cachedInputTokens: sum.cachedInputTokens + usage.cachedInputTokens,
+    outputTokens: sum.outputTokens + usage.outputTokens,
+    costUsd: usage.costUsd === null ? sum.costUsd : (sum.costUsd ?? 0) + usage.costUsd,
+  }
+}

@@ -1,0 +1,79 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { type Attempts, promptOf, type StoredAttempt } from '../evidence/attempts.ts'
+import { agentStepOf } from '../evidence/logs.ts'
+import { observeEvents } from '../evidence/observed-events.ts'
+import type { Timeline } from '../evidence/timeline.ts'
+import type { Item } from '../items/item.ts'
+import { toRow } from '../items/row.ts'
+import type { Items } from '../items/store.ts'
+import { readTail } from '../platform/files.ts'
+import type { ItemDetail, ItemReply, RunObservation } from '../protocol/items.ts'
+import { readPlanArtifacts } from '../workspaces/plan-files.ts'
+import { wasCutShort } from './conclusion.ts'
+import type { Queue } from './queue.ts'
+
+const OBSERVED_EVENTS = 200
+const OBSERVED_LOG_BYTES = 20_000
+
+interface Dependencies {
+  items: Items
+  attempts: Attempts
+  timeline: Timeline
+  queue: Queue
+}
+
+/** Builds the replies about one Item, which add its run and its place in the queue to the list row. */
+export class ItemPresenter {
+  readonly #dependencies: Dependencies
+
+  constructor(dependencies: Dependencies) {
+    this.#dependencies = dependencies
+  }
+
+  reply(item: Item): ItemReply {
+    const { items, attempts, timeline, queue } = this.#dependencies
+    const row = toRow(item)
+    const attempt = attempts.current(item)
+    const events = observeEvents(
+      items.of(item.profileId).events(item, OBSERVED_EVENTS),
+      timeline.latest(item, OBSERVED_EVENTS),
+    )
+    return {
+      ...row,
+      solveInputSnapshot: attempt ? promptOf(attempt) : null,
+      runObservation: {
+        ...row.runObservation,
+        events,
+        log: attempt ? this.#logOf(attempt) : row.runObservation.log,
+      },
+      canCreateSourceTask: false,
+      waitingFor: queue.explainWait(item),
+      canResume: ['review', 'failed', 'cancelled'].includes(item.status) && wasCutShort(attempt),
+    }
+  }
+
+  detail(item: Item): ItemDetail {
+    const { workspace, planDirName } = item
+    const { prompt, captured } = this.#dependencies.items.of(item.profileId).texts(item)
+    return {
+      ...this.reply(item),
+      prompt,
+      sourceTask: captured,
+      planArtifacts: workspace && planDirName ? readPlanArtifacts(workspace.path, planDirName) : [],
+      okenaWorkspace: {
+        state: 'unavailable',
+        label: 'Okena unavailable',
+        detail: 'This version of Helm does not connect to Okena',
+        branchName: workspace?.branch ?? null,
+      },
+    }
+  }
+
+  #logOf(attempt: StoredAttempt): RunObservation['log'] {
+    const path = join(this.#dependencies.attempts.folderOf(attempt), agentStepOf(attempt), 'stdout')
+    const { content, offset } = readTail(path, OBSERVED_LOG_BYTES)
+    const available = existsSync(path)
+    return { path: available ? path : null, available, content, truncated: offset > 0 }
+  }
+}

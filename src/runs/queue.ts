@@ -1,0 +1,232 @@
+import type { AgentAvailability } from '../agents/availability.ts'
+import { AGENTS } from '../agents/registry.ts'
+import { type Item, labelOf, type NextRun, newRun } from '../items/item.ts'
+import type { ItemLocks } from '../items/locks.ts'
+import type { Items } from '../items/store.ts'
+import { now, SECOND } from '../platform/clock.ts'
+import type { ConfigFile } from '../platform/config/config-file.ts'
+import type { Database } from '../platform/database.ts'
+import type { Log } from '../platform/log.ts'
+import { Setting } from '../platform/setting.ts'
+import { Signal } from '../platform/signal.ts'
+import type { Profiles } from '../profiles/profiles.ts'
+import type { LaneStatus, QueueStatus } from '../protocol/daemon.ts'
+import { HelmError, messageOf } from '../protocol/errors.ts'
+import type { AgentName, Lane } from '../protocol/values.ts'
+import { resolveSelection } from './freeze.ts'
+import type { AgentHolds } from './holds.ts'
+import type { Runner } from './runner.ts'
+
+const LOOP_SLOTS = 1
+const BEFORE_ANY_REQUEST = new Date(0).toISOString()
+const PAUSE_AFTER_ERROR = 5 * SECOND
+
+interface Dependencies {
+  database: Database
+  items: Items
+  profiles: Profiles
+  config: ConfigFile
+  runner: Runner
+  holds: AgentHolds
+  locks: ItemLocks
+  availability: AgentAvailability
+  log: Log
+}
+
+/** Starts the active Profile's agent-owned Items, oldest first, whenever there is room. */
+export class Queue {
+  /** Fires when anything in `status` may have changed. */
+  readonly changed = new Signal()
+  readonly #dependencies: Dependencies
+  /** When the queue was paused, or null while it admits. A fresh install is paused. */
+  readonly #pausedAt: Setting<string | null>
+  #isAdmitting = false
+  #looksAgain = false
+
+  constructor(dependencies: Dependencies) {
+    this.#dependencies = dependencies
+    this.#pausedAt = new Setting<string | null>(dependencies.database, 'queue-paused-at', BEFORE_ANY_REQUEST)
+  }
+
+  start(): void {
+    const { items, profiles, config, holds, locks } = this.#dependencies
+    holds.changed.on((agent) => this.#endWaitOf(agent))
+    for (const signal of [items.changed, profiles.changed, config.changed, holds.changed, locks.released]) {
+      signal.on(() => this.#wake())
+    }
+    this.#wake()
+  }
+
+  pause(): void {
+    this.#pausedAt.set(now())
+    this.#wake()
+  }
+
+  resume(): void {
+    this.#pausedAt.set(null)
+    this.#dependencies.holds.releaseUnavailable()
+    this.#wake()
+  }
+
+  status(profileId: string): QueueStatus {
+    const { items, holds } = this.#dependencies
+    const running = items.running()
+    const laneStatus = (lane: Lane): LaneStatus => ({
+      pending: items.of(profileId).countQueued(lane),
+      active: running.filter((item) => item.executionMode === lane).length,
+      maxConcurrency: this.#slots(lane),
+    })
+    const [solve, loop] = [laneStatus('solve'), laneStatus('loop')]
+    return {
+      paused: this.#pausedAt.get() !== null,
+      pending: solve.pending + loop.pending,
+      active: running.length,
+      maxConcurrency: solve.maxConcurrency + loop.maxConcurrency,
+      // Runs in other Profiles take slots, but are not named.
+      activeTasks: running
+        .filter((item) => item.profileId === profileId)
+        .map((item) => ({
+          taskId: item.id,
+          number: labelOf(item),
+          title: item.title,
+          startedAt: item.startedAt,
+        })),
+      lanes: { solve, loop },
+      holds: holds.list(),
+    }
+  }
+
+  /** What no queue could ever run, as it stands. */
+  assertRunnable(item: Pick<Item, 'profileId' | 'projectSlug' | 'executionMode'>, name: string): void {
+    const { profiles, config } = this.#dependencies
+    if (item.projectSlug === null) {
+      throw new HelmError(
+        'wrong_state',
+        `${name} is a draft. Give it a project with \`helm item assign\` first.`,
+      )
+    }
+    profiles.requireProject(item.profileId, item.projectSlug)
+    if (item.executionMode === 'loop') {
+      throw new HelmError(
+        'unsupported',
+        'This version of Helm stores loops but does not run them. Add a solve Item.',
+      )
+    }
+    if (config.current.solver.type !== 'default') {
+      throw new HelmError(
+        'unsupported',
+        'This version of Helm has no Okena solver. Set solver.type to "default".',
+      )
+    }
+  }
+
+  /** What keeps even an explicit start from happening right now. */
+  findObstacle(item: Item): HelmError | null {
+    const { runner, config, profiles, locks } = this.#dependencies
+    try {
+      this.assertRunnable(item, labelOf(item))
+      locks.assertFree(item)
+    } catch (error) {
+      if (error instanceof HelmError) return error
+      throw error
+    }
+    if (resolveSelection(item.selection, config.current).workspace === 'main') {
+      const { repoPath } = profiles.requireProject(item.profileId, item.projectSlug ?? '')
+      if (
+        runner.jobs.some((job) => job.selection.workspace === 'main' && job.project.repoPath === repoPath)
+      ) {
+        return new HelmError('busy', `Another agent is working in the Main checkout of ${item.projectSlug}.`)
+      }
+    }
+    if (this.#hasRoom()) return null
+    return new HelmError('lane_full', `All ${this.#slots('solve')} slots are in use (solver.concurrency).`)
+  }
+
+  /** Why an Item in Queue is not running; null when it is about to. */
+  explainWait(item: Item): string | null {
+    const { holds, config, profiles } = this.#dependencies
+    if (item.status !== 'ready') return null
+    const paused = 'The queue is paused; `helm queue resume` lets it run.'
+    const pausedAt = this.#pausedAt.get()
+    if (item.workMode !== 'agent') {
+      const undecided = item.projectSlug
+        ? 'It has not been handed to an agent.'
+        : 'It is a draft with no project.'
+      return pausedAt === null ? undecided : `${undecided} The queue is paused.`
+    }
+
+    const reasons: string[] = []
+    if (item.profileId !== profiles.active.id) reasons.push('Its Profile is not the active one.')
+    const hold = holds.on(resolveSelection(item.selection, config.current).agent)
+    if (hold?.until) reasons.push(`${AGENTS[hold.agent].label} is at its usage limit.`)
+    else if (hold) reasons.push(`${hold.message} Then run \`helm queue resume\`.`)
+    if (pausedAt !== null && (item.nextRun?.askedAt ?? '') < pausedAt) reasons.push(paused)
+    return reasons.join(' ') || (this.findObstacle(item)?.message ?? null)
+  }
+
+  #slots(lane: Lane): number {
+    return lane === 'loop' ? LOOP_SLOTS : this.#dependencies.config.current.solver.concurrency
+  }
+
+  #hasRoom(): boolean {
+    return this.#dependencies.runner.jobs.length < this.#slots('solve')
+  }
+
+  /** Many changes in one tick cause one look, and a change during a look causes another. */
+  #wake(): void {
+    this.#looksAgain = true
+    if (this.#isAdmitting) return
+    this.#isAdmitting = true
+    setImmediate(async () => {
+      try {
+        while (this.#looksAgain) {
+          this.#looksAgain = false
+          this.changed.emit()
+          await this.#admit()
+        }
+      } catch (error) {
+        this.#dependencies.log.warn(
+          `The queue could not start an Item and will try again: ${messageOf(error)}`,
+        )
+        setTimeout(() => this.#wake(), PAUSE_AFTER_ERROR).unref()
+      } finally {
+        this.#isAdmitting = false
+      }
+    })
+  }
+
+  async #admit(): Promise<void> {
+    const { items, profiles, config, availability, holds, runner } = this.#dependencies
+    if (!this.#hasRoom()) return
+    const store = items.of(profiles.active.id)
+    const mayStart = (item: Item): boolean => item.status === 'ready' && this.explainWait(item) === null
+
+    for (const candidate of store.queued('solve', this.#pausedAt.get())) {
+      if (!this.#hasRoom()) return
+      if (!mayStart(candidate)) continue
+      const { agent, model } = resolveSelection(candidate.selection, config.current)
+      const problem = await availability.findProblem(agent, model, config.current.solver.command)
+      // Anything may have happened while the agent was being asked.
+      const item = store.require(candidate.id)
+      if (problem) holds.holdUntilAvailable(agent, model, problem, true)
+      else if (item.updatedAt === candidate.updatedAt && mayStart(item)) runner.begin(item, nextRunOf(item))
+    }
+  }
+
+  /** An Item's `waitingUntil` tells of its agent's hold, and ends with it. */
+  #endWaitOf(agent: AgentName): void {
+    const { items, holds, config, profiles } = this.#dependencies
+    const waitingUntil = holds.on(agent)?.until ?? null
+    for (const store of profiles.state.profiles.map(({ id }) => items.of(id))) {
+      for (const item of store.queued('solve', null)) {
+        const isConcerned =
+          item.waitingUntil && resolveSelection(item.selection, config.current).agent === agent
+        if (isConcerned && item.waitingUntil !== waitingUntil) store.update(item.id, { waitingUntil })
+      }
+    }
+  }
+}
+
+export function nextRunOf(item: Item): NextRun {
+  return item.nextRun ?? newRun(item.workspace?.headCommit ? 'retry' : 'solve')
+}

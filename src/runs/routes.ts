@@ -1,0 +1,69 @@
+import type { ItemHandlers } from '../items/item-route.ts'
+import { createRoutes, type Routes, readBody, reply } from '../platform/http.ts'
+import {
+  createItemRequest,
+  emptyRequest,
+  followUpRequest,
+  forceRequest,
+  retryRequest,
+  selectionRequest,
+  startRequest,
+} from '../protocol/requests.ts'
+import type { Cleanup } from './cleanup.ts'
+import type { RunCommands } from './commands.ts'
+import type { ItemPresenter } from './presenter.ts'
+import type { Queue } from './queue.ts'
+
+interface Dependencies {
+  handlers: ItemHandlers
+  presenter: ItemPresenter
+  commands: RunCommands
+  cleanup: Cleanup
+  queue: Queue
+}
+
+export function runRoutes({ handlers, presenter, commands, cleanup, queue }: Dependencies): Routes {
+  const routes = createRoutes()
+
+  routes.post('/items', async (context) => {
+    const request = await readBody(context, createItemRequest)
+    const created = await commands.create(request, handlers.storeOf(context))
+    const replies = created.map((item) => presenter.reply(item))
+    return reply(context, replies.length > 1 ? replies : replies[0], 201)
+  })
+
+  routes.get(
+    '/items/:id',
+    handlers.query((item) => presenter.detail(item)),
+  )
+
+  const itemCommands = {
+    start: handlers.command(startRequest, (item, request, store) => commands.start(item, request, store)),
+    enqueue: handlers.command(selectionRequest, (item, request, store) =>
+      commands.enqueue(item, request, store),
+    ),
+    retry: handlers.command(retryRequest, (item, request, store) => commands.retry(item, request, store)),
+    'follow-up': handlers.command(followUpRequest, (item, request, store) =>
+      commands.followUp(item, request, store),
+    ),
+    resume: handlers.command(selectionRequest, (item, request, store) =>
+      commands.resume(item, request, store),
+    ),
+    cancel: handlers.command(emptyRequest, (item, _, store) => commands.cancel(item, store)),
+    clean: handlers.command(forceRequest, (item, { force = false }) => cleanup.clean(item, force)),
+    restore: handlers.command(emptyRequest, (item) => cleanup.restore(item)),
+  }
+  for (const [name, handler] of Object.entries(itemCommands)) routes.post(`/items/:id/${name}`, handler)
+
+  routes.post('/queue/pause', (context) => {
+    queue.pause()
+    return reply(context, { paused: true })
+  })
+
+  routes.post('/queue/resume', (context) => {
+    queue.resume()
+    return reply(context, { paused: false })
+  })
+
+  return routes
+}

@@ -1,0 +1,211 @@
+import { readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
+import type { AttemptSpec, Attempts, StoredAttempt } from '../evidence/attempts.ts'
+import type { Timeline } from '../evidence/timeline.ts'
+import type { Ending, Job, Solver } from '../execution/job.ts'
+import { attachmentFolder } from '../items/attachments.ts'
+import { type Item, type ItemChanges, labelOf, type NextRun } from '../items/item.ts'
+import type { Items } from '../items/store.ts'
+import { now, SECOND } from '../platform/clock.ts'
+import type { ConfigFile } from '../platform/config/config-file.ts'
+import type { Database } from '../platform/database.ts'
+import { ifExists } from '../platform/files.ts'
+import type { Log } from '../platform/log.ts'
+import { StepFiles } from '../platform/steps/step-files.ts'
+import { asStorageError } from '../platform/storage-errors.ts'
+import type { Profiles } from '../profiles/profiles.ts'
+import { messageOf } from '../protocol/errors.ts'
+import type { Conclusions } from './conclusion.ts'
+import { freezeAttempt, freezeRepair } from './freeze.ts'
+import { AttemptJournal } from './journal.ts'
+
+const PAUSE_AFTER_STORAGE_ERROR = 2 * SECOND
+
+interface Dependencies {
+  database: Database
+  dataFolder: string
+  items: Items
+  attempts: Attempts
+  timeline: Timeline
+  profiles: Profiles
+  config: ConfigFile
+  conclusions: Conclusions
+  solver: Solver
+  log: Log
+}
+
+interface Flight {
+  job: Job
+  cancellation: AbortController
+  journal: AttemptJournal
+  landed: Promise<void>
+}
+
+/** Begins Attempts and sees each one through to its end, in this daemon or the next. */
+export class Runner {
+  readonly #dependencies: Dependencies
+  readonly #flights = new Map<string, Flight>()
+
+  constructor(dependencies: Dependencies) {
+    this.#dependencies = dependencies
+  }
+
+  /** The jobs under way, in every Profile. */
+  get jobs(): Job[] {
+    return [...this.#flights.values()].map(({ job }) => job)
+  }
+
+  /** Moves the Item to Running and opens its Attempt, in one transaction. The caller has found room for it. */
+  begin(item: Item, run: NextRun): void {
+    const { items, attempts, profiles, config, dataFolder } = this.#dependencies
+    const store = items.of(item.profileId)
+    const spec = freezeAttempt({
+      item,
+      run,
+      texts: store.texts(item),
+      project: profiles.requireProject(item.profileId, item.projectSlug ?? ''),
+      config: config.current,
+      earlier: attempts.of(item),
+      attachmentFolder: attachmentFolder(dataFolder, item),
+    })
+    const { job } = spec
+    const changes: ItemChanges = {
+      attemptId: job.attemptId,
+      planDirName: job.item.planDirName,
+      selection: item.selection,
+    }
+    if (item.workspace && !job.workspace) {
+      const formerWorkspaces = [...item.formerWorkspaces, item.workspace]
+      Object.assign(changes, { workspace: null, formerWorkspaces, pushedCommit: null, prUrl: null })
+    }
+    store.transaction(() => {
+      store.transition(item.id, 'start', { changes, payload: { attempt: spec.number } })
+      this.#open(item, spec)
+    })
+  }
+
+  /** Takes up every Attempt that an earlier daemon left open. */
+  recover(): void {
+    const { items, attempts, log } = this.#dependencies
+    for (const item of items.running()) {
+      const attempt = attempts.current(item)
+      if (!attempt) continue
+      log.info(`${labelOf(item)}: picking up Attempt ${attempt.spec.number}`)
+      this.#fly(attempt)
+      try {
+        items
+          .of(item.profileId)
+          .update(item.id, {}, { type: 'item_recovered', payload: { attempt: attempt.spec.number } })
+      } catch (error) {
+        log.warn(`${labelOf(item)}: ${messageOf(error)}`)
+      }
+    }
+  }
+
+  /** Resolves once the Item has stopped. The request is recorded first, so a restart carries it out. */
+  async cancel(item: Item): Promise<void> {
+    const flight = this.#flights.get(item.id)
+    if (!flight) return
+    try {
+      if (!flight.journal.progress.cancelRequested) flight.journal.record({ cancelRequested: true })
+    } finally {
+      // A full disk must not keep an agent from being stopped.
+      flight.cancellation.abort()
+    }
+    await flight.landed
+  }
+
+  #open(item: Item, spec: AttemptSpec): void {
+    const { attempts, timeline, database, log } = this.#dependencies
+    const { attemptId, kind, selection } = spec.job
+    const createdAt = now()
+    attempts.ledgerOf(item.profileId).open(attemptId, item.id, spec, createdAt)
+    timeline.append(item, attemptId, [['attempt', { type: 'attempt', number: spec.number, kind, selection }]])
+    database.afterCommit(() => {
+      log.info(`${labelOf(item)}: Attempt ${spec.number} (${kind}) begins with ${selection.agent}`)
+      this.#fly({ id: attemptId, profileId: item.profileId, createdAt, spec, state: {} })
+    })
+  }
+
+  #fly(attempt: StoredAttempt): void {
+    const { job } = attempt.spec
+    const flight = {
+      job,
+      cancellation: new AbortController(),
+      journal: this.#journalOf(attempt),
+      landed: Promise.resolve(),
+    }
+    if (attempt.state.cancelRequested) flight.cancellation.abort()
+    this.#flights.set(job.item.id, flight)
+    // Deferred, so that the caller's own transaction and reply come first.
+    flight.landed = Promise.resolve()
+      .then(() => this.#drive(flight))
+      .catch((error) => this.#dependencies.log.error(`${job.item.number} could not be concluded.`, error))
+  }
+
+  /** While nothing can be stored the Attempt's processes go on, and it is picked up again as after a restart. */
+  async #drive(flight: Flight): Promise<void> {
+    let hasWarned = false
+    for (;;) {
+      try {
+        return this.#land(flight, await this.#solve(flight))
+      } catch (error) {
+        const storageError = asStorageError(error)
+        if (!storageError || storageError.code === 'storage_damaged') throw error
+        if (!hasWarned)
+          this.#dependencies.log.warn(`${flight.job.item.number} waits. ${storageError.message}`)
+        hasWarned = true
+        await delay(PAUSE_AFTER_STORAGE_ERROR)
+      }
+    }
+  }
+
+  async #solve({ job, journal, cancellation }: Flight): Promise<Ending> {
+    try {
+      return await this.#dependencies.solver({ job, journal, signal: cancellation.signal })
+    } catch (error) {
+      if (asStorageError(error)) throw error
+      this.#dependencies.log.error(`${job.item.number}: the Attempt failed.`, error)
+      stopUnfinishedSteps(journal.folder)
+      return { outcome: 'error', error: messageOf(error) }
+    }
+  }
+
+  #land(flight: Flight, ending: Ending): void {
+    const { database, items, attempts, config, conclusions, log } = this.#dependencies
+    const { attempt } = flight.journal
+    const { job, run, number } = attempt.spec
+    const store = items.of(attempt.profileId)
+    const isWithinBudget =
+      job.settings.budgetUsd === null || (attempt.state.usage?.costUsd ?? 0) < job.settings.budgetUsd
+    const mayRepair = run.repairsUsed < config.current.solver.repairAttempts && isWithinBudget
+
+    database.transaction(() => {
+      attempts.ledgerOf(attempt.profileId).append(attempt.id, { ending, finishedAt: now() })
+      database.afterCommit(() => {
+        this.#flights.delete(job.item.id)
+        log.info(`${job.item.number}: Attempt ${number} ended: ${ending.outcome}`)
+      })
+      const item = store.require(job.item.id)
+      if (!ending.repair || !mayRepair) return conclusions.conclude(item, attempt, ending)
+
+      const repair = freezeRepair(attempts.of(item), attempt, ending.repair)
+      const event = { type: 'repair_started', payload: { attempt: repair.number, error: ending.error } }
+      this.#open(store.update(item.id, { attemptId: repair.job.attemptId }, event), repair)
+    })
+  }
+
+  #journalOf(attempt: StoredAttempt): AttemptJournal {
+    const { attempts, timeline, items } = this.#dependencies
+    return new AttemptJournal(attempt, attempts, timeline, items.of(attempt.profileId))
+  }
+}
+
+/** An Attempt that Helm itself has failed must not leave an agent spending. */
+function stopUnfinishedSteps(attemptFolder: string): void {
+  for (const step of ifExists(() => readdirSync(attemptFolder)) ?? []) {
+    const files = new StepFiles(join(attemptFolder, step))
+    if (files.isClaimed() && files.exitCode() === null) files.requestStop('cancelled')
+  }
+}
