@@ -1,0 +1,110 @@
+import type { Command } from 'commander'
+
+export interface CommandEntry {
+  group: string
+  summary: string
+  /** Only the command that runs is loaded. */
+  load(): Promise<(command: Command) => void>
+}
+
+const WORK = 'Work:'
+const DAEMON = 'Daemon:'
+const SETUP = 'Set-up:'
+
+export const COMMANDS: Record<string, CommandEntry> = {
+  add: {
+    group: WORK,
+    summary: 'Add an Item',
+    load: async () => (await import('./commands/add.ts')).defineAdd,
+  },
+  list: {
+    group: WORK,
+    summary: 'List Items',
+    load: async () => (await import('./commands/list.ts')).defineList,
+  },
+  show: {
+    group: WORK,
+    summary: 'Show an Item, its checks and what to do next',
+    load: async () => (await import('./commands/show.ts')).defineShow,
+  },
+  watch: {
+    group: WORK,
+    summary: "Follow an Item's timeline until its run ends",
+    load: async () => (await import('./commands/watch.ts')).defineWatch,
+  },
+  item: {
+    group: WORK,
+    summary: 'Act on an Item: start, follow-up, diff, merge and more',
+    load: async () => (await import('./commands/item.ts')).defineItem,
+  },
+  queue: {
+    group: WORK,
+    summary: 'Show, pause or resume the queue',
+    load: async () => (await import('./commands/queue.ts')).defineQueue,
+  },
+  project: {
+    group: SETUP,
+    summary: 'Add, list or change the repositories that Helm works on',
+    load: async () => (await import('./commands/project.ts')).defineProject,
+  },
+  profile: {
+    group: SETUP,
+    summary: 'Keep separate sets of projects and Items',
+    load: async () => (await import('./commands/profile.ts')).defineProfile,
+  },
+  config: {
+    group: SETUP,
+    summary: 'Show or change the config',
+    load: async () => (await import('./commands/config.ts')).defineConfig,
+  },
+  access: {
+    group: SETUP,
+    summary: 'Pair a client with a token of its own, or revoke one',
+    load: async () => (await import('./commands/access.ts')).defineAccess,
+  },
+  demo: {
+    group: SETUP,
+    summary: 'See the whole pipeline on a throwaway repository, with a scripted agent',
+    load: async () => (await import('./commands/demo.ts')).defineDemo,
+  },
+  start: {
+    group: DAEMON,
+    summary: 'Start Helm in the background',
+    load: async () => (await import('./commands/start.ts')).defineStart,
+  },
+  stop: {
+    group: DAEMON,
+    summary: 'Stop Helm; runs go on',
+    load: async () => (await import('./commands/stop.ts')).defineStop,
+  },
+  serve: {
+    group: DAEMON,
+    summary: 'Run Helm in the foreground',
+    load: async () => (await import('./commands/serve.ts')).defineServe,
+  },
+  status: {
+    group: DAEMON,
+    summary: 'Show whether Helm runs, and what it is doing',
+    load: async () => (await import('./commands/status.ts')).defineStatus,
+  },
+  logs: {
+    group: DAEMON,
+    summary: "Show the daemon's log",
+    load: async () => (await import('./commands/logs.ts')).defineLogs,
+  },
+  doctor: {
+    group: DAEMON,
+    summary: 'Check git, the agents, gh, the projects and the disk',
+    load: async () => (await import('./commands/doctor.ts')).defineDoctor,
+  },
+  backup: {
+    group: DAEMON,
+    summary: "Copy Helm's data while it runs",
+    load: async () => (await import('./commands/backup.ts')).defineBackup,
+  },
+  restore: {
+    group: DAEMON,
+    summary: 'Put a backup in place, while Helm is stopped',
+    load: async () => (await import('./commands/backup.ts')).defineRestore,
+  },
+}

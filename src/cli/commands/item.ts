@@ -1,0 +1,107 @@
+import type { Command } from 'commander'
+import type { ItemCommand } from '../../protocol/client.ts'
+import { HelmError } from '../../protocol/errors.ts'
+import type { Status } from '../../protocol/values.ts'
+import { type ClientOptions, connect, withClientOptions } from '../connection.ts'
+import {
+  type PromptOptions,
+  readPrompt,
+  type SelectionOptions,
+  selectionOf,
+  withPromptOptions,
+  withSelectionOptions,
+} from '../input.ts'
+import { present, safe } from '../output.ts'
+import { describeItem } from '../views/item.ts'
+import { defineItemContext } from './item-context.ts'
+import { defineItemEvidence } from './item-evidence.ts'
+import { parseStatus } from './list.ts'
+
+interface ActionOptions extends ClientOptions, SelectionOptions, PromptOptions {
+  watch?: boolean
+  fresh?: boolean
+  force?: boolean
+  project?: string
+  title?: string
+}
+
+export function defineItem(item: Command): void {
+  const action = (name: string, summary: string): Command =>
+    withClientOptions(item.command(name).description(summary)).argument(
+      '<ref>',
+      'the Item: its number or its id',
+    )
+  const runAction = (name: string, summary: string): Command =>
+    withSelectionOptions(action(name, summary)).option('--watch', 'follow it until its run ends')
+  const sends =
+    (command: ItemCommand, bodyOf: (options: ActionOptions) => object = () => ({})) =>
+    (reference: string, options: ActionOptions) =>
+      send(reference, command, bodyOf(options), options)
+
+  item.commandsGroup('Run:')
+  runAction('start', 'Start the agent now, even while the queue is paused').action(
+    sends('start', (options) => ({ ...selectionOf(options), executionMode: 'agent' })),
+  )
+  runAction('enqueue', 'Hand it to the agent, to start when the queue has room').action(
+    sends('enqueue', selectionOf),
+  )
+  withPromptOptions(runAction('follow-up', 'Ask for more, in the same agent session')).action(followUp)
+  runAction('resume', 'Continue a run that was cut short, in the same agent session').action(
+    sends('resume', selectionOf),
+  )
+  runAction('retry', 'Queue it to run again, on top of its earlier work')
+    .option('--fresh', "start over from today's base; the old branch is kept")
+    .action(sends('retry', (options) => ({ ...selectionOf(options), fresh: options.fresh })))
+  action('cancel', 'Stop its run, or take it out of the queue').action(sends('cancel'))
+
+  item.commandsGroup('Review:')
+  defineItemEvidence(item)
+  action('open-pr', 'Push the branch and open its pull request, whatever held it back').action(
+    sends('open-pr'),
+  )
+  action('merge', 'Merge the branch into its base in the local repository')
+    .option('--force', 'merge even though the checks failed or flagged it')
+    .action(sends('merge', ({ force }) => ({ force })))
+
+  item.commandsGroup('Organise:')
+  withSelectionOptions(action('approve', 'Move it from Inbox to Queue')).action(sends('approve', selectionOf))
+  action('reject', 'Turn down an Item in Inbox').action(sends('reject'))
+  action('manual', 'Work on it yourself').action(sends('status', () => ({ status: 'active' })))
+  action('done', 'Mark it Done').action(sends('status', () => ({ status: 'done' })))
+  action('reopen', 'Move a failed Item to Review without running it').action(sends('reopen'))
+  action('status', 'Move it to any state but Running')
+    .argument('<status>', 'the new state', parseStatus)
+    .action((reference: string, status: Status, options: ActionOptions) =>
+      send(reference, 'status', { status }, options),
+    )
+  action('assign', 'Give a draft its project')
+    .requiredOption('--project <slug>', 'the project')
+    .option('--title <text>', 'a new title')
+    .action(sends('assign', ({ project, title }) => ({ projectSlug: project, title })))
+  defineItemContext(item)
+  action('clean', 'Save what is uncommitted, then remove its worktree')
+    .option('--force', "discard ignored files that Helm can't save, and go on if teardown fails")
+    .action(sends('clean', ({ force }) => ({ force })))
+  action('restore', 'Bring a cleaned worktree back').action(sends('restore'))
+}
+
+async function followUp(reference: string, options: ActionOptions): Promise<void> {
+  const prompt = await readPrompt(options, false)
+  if (!prompt?.trim())
+    throw new HelmError('invalid_input', 'Say what to do with --prompt, --prompt-file or text on stdin.')
+  await send(reference, 'follow-up', { ...selectionOf(options), prompt }, options)
+}
+
+async function send(
+  reference: string,
+  command: ItemCommand,
+  body: object,
+  options: ActionOptions,
+): Promise<void> {
+  const item = await connect(options).command(reference, command, body)
+  if (options.watch) return (await import('./watch.ts')).watch([item], { ...options, since: item.queuedAt })
+  const isAboutWorktree = command === 'clean' || command === 'restore'
+  const lastEvent = item.runObservation.events.at(-1)
+  const outcome = lastEvent?.type.startsWith('workspace_') ? lastEvent.label : 'It has no worktree.'
+  present(options, item, () => describeItem(item, [['Workspace', isAboutWorktree && safe(outcome)]]))
+}

@@ -1,0 +1,81 @@
+import { type Command, InvalidArgumentError } from 'commander'
+import type { ItemRow } from '../../protocol/items.ts'
+import { listChoices } from '../../protocol/text.ts'
+import { STATUS_NAMES, STATUSES, type Status } from '../../protocol/values.ts'
+import { type ClientOptions, connect, withReadOptions } from '../connection.ts'
+import { wholeNumber } from '../input.ts'
+import { color, formatCost, formatTime, oneLine, print, printJson, table } from '../output.ts'
+import { statusOf, titleOf, verdictOf } from '../views/item.ts'
+import { describeStoppages } from '../views/queue.ts'
+
+interface ListOptions extends ClientOptions {
+  status?: Status
+  project?: string
+  limit?: number
+  offset?: number
+}
+
+export function defineList(command: Command): void {
+  withReadOptions(command)
+    .option('--status <status>', 'only Items in this state', parseStatus)
+    .option('--project <slug>', 'only this project')
+    .option('--limit <count>', 'the size of a page (default: 50 with any filter)', wholeNumber)
+    .option('--offset <count>', 'how many Items to skip', wholeNumber)
+    .action(list)
+}
+
+/** Takes the name that Helm shows, such as Queue, as well as the one on the wire. */
+export function parseStatus(typed: string): Status {
+  const status = STATUSES.find((name) =>
+    [name, STATUS_NAMES[name].toLowerCase()].includes(typed.toLowerCase()),
+  )
+  if (status) return status
+  throw new InvalidArgumentError(
+    `It must be ${listChoices(STATUSES.map((name) => STATUS_NAMES[name].toLowerCase()))}.`,
+  )
+}
+
+async function list(options: ListOptions): Promise<void> {
+  const client = connect(options)
+  const filter = {
+    status: options.status,
+    project: options.project,
+    limit: options.limit,
+    offset: options.offset,
+  }
+  if (options.json) return printJson(await client.items(filter))
+
+  const [items, { queue }] = await Promise.all([client.items(filter), client.status()])
+  const isFiltered = Object.values(filter).some((value) => value !== undefined)
+  const empty = isFiltered ? 'No Item matches.' : 'No Items yet. Add one with `helm add --prompt "..."`.'
+  const header = ['ITEM', 'STATUS', 'PROJECT', 'CHECKS', 'COST', 'NOTE', 'TITLE'].map(color.dim)
+  const stoppages = describeStoppages(queue)
+  print(
+    ...(items.length > 0 ? table([header, ...items.map(rowOf)]) : [empty]),
+    ...(stoppages.length > 0 ? ['', ...stoppages] : []),
+  )
+}
+
+function rowOf(item: ItemRow): string[] {
+  const sibling = item.group ? color.dim(` (${item.group.position}/${item.group.size})`) : ''
+  const cost = item.costUsd === null ? '' : formatCost(item.costUsd)
+  const project = oneLine(item.projectSlug ?? 'draft', 24)
+  return [
+    item.number,
+    statusOf(item),
+    project,
+    verdictOf(item.verification),
+    cost,
+    noteOf(item),
+    titleOf(item, 80) + sibling,
+  ]
+}
+
+function noteOf(item: ItemRow): string {
+  if (item.waitingUntil) return `until ${formatTime(item.waitingUntil)}`
+  if (item.status === 'running') return item.phase ?? ''
+  if (item.status === 'ready') return item.workMode === 'agent' ? 'in line' : 'undecided'
+  if (item.status === 'review' && item.runOutcome === 'errored') return color.red('unfinished')
+  if (item.delivery?.state === 'failed') return color.red('PR failed')
+  return item.links.pr ? oneLine(item.links.pr.label) : ''
+}

@@ -1,0 +1,75 @@
+import type { Command } from 'commander'
+import type { ProfileListing } from '../../protocol/daemon.ts'
+import { HelmError } from '../../protocol/errors.ts'
+import { type ClientOptions, connect, withClientOptions } from '../connection.ts'
+import { collect } from '../input.ts'
+import { color, present, safe, table } from '../output.ts'
+
+type Client = ReturnType<typeof connect>
+
+export function defineProfile(profile: Command): void {
+  const subcommand = (usage: string, summary: string): Command =>
+    withClientOptions(profile.command(usage, { isDefault: usage === 'list' }).description(summary))
+
+  subcommand('list', 'List the Profiles').action((options: ClientOptions) => change(options, async () => {}))
+
+  subcommand('create <name>', 'Make a Profile')
+    .option('--project <slug>', 'a project to enable in it; repeatable', collect)
+    .action((name: string, options: ClientOptions & { project?: string[] }) =>
+      change(options, (client) => client.createProfile({ name, enabledProjects: options.project })),
+    )
+
+  const commands = [
+    ['switch', 'activate', 'Make a Profile the active one; runs in the others finish'],
+    ['archive', 'archive', 'Put a Profile away, with everything in it'],
+    ['restore', 'restore', 'Bring an archived Profile back'],
+  ] as const
+  for (const [name, command, summary] of commands) {
+    subcommand(`${name} <name>`, summary).action((reference: string, options: ClientOptions) =>
+      change(options, (client) => client.profileCommand(reference, command)),
+    )
+  }
+
+  subcommand('rename <name> <new-name>', 'Rename a Profile').action(
+    (reference: string, name: string, options: ClientOptions) =>
+      change(options, (client) => client.updateProfile(reference, { name })),
+  )
+
+  subcommand('enable <project>', 'Open a project to the active Profile').action(
+    (slug: string, options: ClientOptions) => change(options, (client) => setEnabled(client, slug, true)),
+  )
+  subcommand('disable <project>', 'Close a project to new work in the active Profile').action(
+    (slug: string, options: ClientOptions) => change(options, (client) => setEnabled(client, slug, false)),
+  )
+}
+
+/** Every command ends by showing the Profiles as they now are. */
+async function change(options: ClientOptions, act: (client: Client) => Promise<unknown>): Promise<void> {
+  const client = connect(options)
+  await act(client)
+  present(options, await client.profiles(), describeProfiles)
+}
+
+async function setEnabled(client: Client, slug: string, isEnabled: boolean): Promise<void> {
+  const { id, name, enabledProjects } = (await client.status()).profile
+  if (!isEnabled && !enabledProjects.includes(slug)) {
+    throw new HelmError(
+      'unknown_project',
+      `"${slug}" is not enabled in ${name}. \`helm project list\` shows what is.`,
+    )
+  }
+  const others = enabledProjects.filter((enabled) => enabled !== slug)
+  await client.updateProfile(id, { enabledProjects: isEnabled ? [...others, slug] : others })
+}
+
+function describeProfiles({ profiles, activeProfileId, running }: ProfileListing): string[] {
+  const rows = profiles.map(({ id, name, archivedAt, enabledProjects }) => {
+    const notes = [
+      id === activeProfileId && color.green('active'),
+      archivedAt && 'archived',
+      running[id] && `${running[id]} running`,
+    ]
+    return [safe(name), id, notes.filter(Boolean).join(', '), safe(enabledProjects.join(', '))]
+  })
+  return table([['PROFILE', 'ID', 'STATE', 'PROJECTS'].map(color.dim), ...rows])
+}

@@ -1,0 +1,114 @@
+import type { Command } from 'commander'
+import { expandPath } from '../../platform/paths.ts'
+import type { ProjectView } from '../../protocol/daemon.ts'
+import { HelmError } from '../../protocol/errors.ts'
+import type { UpdateProjectRequest } from '../../protocol/requests.ts'
+import { type ClientOptions, connect, withClientOptions, withReadOptions } from '../connection.ts'
+import { collect } from '../input.ts'
+import { color, facts, present, safe } from '../output.ts'
+
+/** A list is false when its `--no-` flag empties it. */
+interface ProjectOptions
+  extends ClientOptions,
+    Partial<Record<'setup' | 'verify' | 'copyFiles' | 'teardown', string[] | false>> {
+  slug?: string
+  baseBranch?: string
+}
+
+export function defineProject(project: Command): void {
+  withSettings(
+    project.command('add').description('Add a repository, detecting its base branch, set-up and checks'),
+  )
+    .argument('[path]', 'the repository', '.')
+    .option('--slug <name>', "its name in Helm (default: the folder's)")
+    .action(async (path: string, options: ProjectOptions) => {
+      const added = await connect(options).addProject({
+        repoPath: expandPath(path),
+        slug: options.slug,
+        ...settingsOf(options),
+      })
+      const next = `helm add solve --project ${added.slug} --prompt "..." --start --watch`
+      present(options, added, () => [
+        `Added ${describeProject(added).join('\n')}`,
+        '',
+        `Next: ${color.cyan(next)}`,
+      ])
+    })
+
+  withReadOptions(
+    project.command('list', { isDefault: true }).description("List the Profile's projects"),
+  ).action(async (options: ClientOptions) => {
+    const projects = await connect(options).projects()
+    const none = 'No projects yet. Add one with `helm project add <path>`.'
+    present(options, projects, () => [
+      projects.map((view) => describeProject(view).join('\n')).join('\n\n') || none,
+    ])
+  })
+
+  withSettings(
+    project
+      .command('set')
+      .description("Change a project's settings; a list that you give replaces the old one"),
+  )
+    .argument('<slug>', 'the project')
+    .action(async (slug: string, options: ProjectOptions) => {
+      const settings = settingsOf(options)
+      if (Object.values(settings).every((value) => value === undefined)) {
+        throw new HelmError('invalid_input', 'Say what to change, such as --verify "npm test".')
+      }
+      present(options, await connect(options).updateProject(slug, settings), describeProject)
+    })
+
+  withClientOptions(project.command('remove').description('Forget a project; its repository and Items stay'))
+    .argument('<slug>', 'the project')
+    .action(async (slug: string, options: ClientOptions) => {
+      present(options, await connect(options).removeProject(slug), () => [
+        `Removed ${safe(slug)}. Its repository and Items stay.`,
+      ])
+    })
+}
+
+function withSettings(command: Command): Command {
+  return withClientOptions(command)
+    .option('--base-branch <branch>', 'where work starts from')
+    .option('--setup <command>', 'run in each new worktree; repeatable', collect)
+    .option('--no-setup', 'run nothing in a new worktree')
+    .option('--verify <command>', 'a check that the work must pass; repeatable', collect)
+    .option('--no-verify', 'run no checks')
+    .option('--copy-files <glob>', 'untracked files to copy into each worktree; repeatable', collect)
+    .option('--no-copy-files', 'copy nothing')
+    .option('--teardown <command>', 'run before a worktree is removed; repeatable', collect)
+    .option('--no-teardown', 'run nothing before a worktree is removed')
+}
+
+function settingsOf(options: ProjectOptions): UpdateProjectRequest {
+  const listOf = (value: string[] | false | undefined): string[] | undefined => (value === false ? [] : value)
+  return {
+    baseBranch: options.baseBranch,
+    setup: listOf(options.setup),
+    verify: listOf(options.verify),
+    copyFiles: listOf(options.copyFiles),
+    teardown: listOf(options.teardown),
+  }
+}
+
+function describeProject(project: ProjectView): string[] {
+  const lines = (commands: string[]): string => safe(commands.join('\n'))
+  const noChecks = color.yellow(`none; add one with \`helm project set ${project.slug} --verify <command>\``)
+  const heading = `${color.bold(safe(project.slug))}  ${safe(project.repoPath)}`
+  if (project.problem) return [heading, ...facts([['Problem', color.red(safe(project.problem))]])]
+  return [
+    heading,
+    ...facts([
+      ['Base branch', safe(project.baseBranch ?? '')],
+      ['Set-up', lines(project.setup) || 'none'],
+      ['Checks', lines(project.verify) || noChecks],
+      ['Copied files', lines(project.copyFiles)],
+      ['Teardown', lines(project.teardown)],
+      [
+        'Delivery',
+        project.forge ? `pull requests on ${project.forge}` : 'merged locally, as it has no GitHub remote',
+      ],
+    ]),
+  ]
+}

@@ -1,0 +1,43 @@
+import type { Command } from 'commander'
+import type { DaemonStatus } from '../../protocol/daemon.ts'
+import { messageOf } from '../../protocol/errors.ts'
+import { formatDuration } from '../../protocol/text.ts'
+import { type ClientOptions, connect, withClientOptions } from '../connection.ts'
+import { color, facts, oneLine, present, print, safe } from '../output.ts'
+import { describeLoad, describeStoppages } from '../views/queue.ts'
+
+export function defineStatus(command: Command): void {
+  withClientOptions(command).action(async (options: ClientOptions) => {
+    present(options, await connect(options).status(), describeStatus)
+  })
+}
+
+/** For a bare `helm`, where a daemon that is not running is no error. */
+export async function printOverview(): Promise<void> {
+  const lines = await connect({})
+    .status()
+    .then(describeStatus, (error) => [safe(messageOf(error))])
+  print(...lines, '')
+}
+
+export function describeStatus(status: DaemonStatus): string[] {
+  const { daemon, queue, profile } = status
+  const manner = daemon.service ?? 'in the foreground'
+  const projects = profile.enabledProjects.filter((slug) => status.projects.includes(slug))
+  const notices = [
+    ...describeStoppages(queue),
+    ...status.warnings.map((text) => `${color.yellow('Warning:')} ${safe(text)}`),
+  ]
+  return [
+    `Helm ${daemon.version} is ${color.green('running')} at ${daemon.url} ${color.dim(`(pid ${daemon.pid}, ${manner}, up ${formatDuration(status.uptime * 1000)})`)}`,
+    ...facts([
+      ['Data', safe(daemon.dataFolder)],
+      ['Config', safe(daemon.configPath)],
+      ['Profile', safe(profile.name)],
+      ['Projects', safe(projects.join(', ')) || 'none yet; add one with `helm project add <path>`'],
+      ['Queue', describeLoad(queue)],
+      ['Running', queue.activeTasks.map((task) => `${task.number}  ${oneLine(task.title, 70)}`).join('\n')],
+    ]),
+    ...(notices.length > 0 ? ['', ...notices] : []),
+  ]
+}

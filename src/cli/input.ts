@@ -1,0 +1,128 @@
+import { createReadStream, fstatSync } from 'node:fs'
+import type { Readable } from 'node:stream'
+import { type Command, InvalidArgumentError, Option } from 'commander'
+import { decodeText } from '../platform/decode.ts'
+import { expandPath } from '../platform/paths.ts'
+import { codeOf, HelmError, messageOf } from '../protocol/errors.ts'
+import type { SelectionRequest } from '../protocol/requests.ts'
+import {
+  AGENT_NAMES,
+  type AgentName,
+  EFFORTS,
+  type Effort,
+  LIMITS,
+  WORKSPACE_MODES,
+  type WorkspaceMode,
+} from '../protocol/values.ts'
+
+/** The word that clears an Item's own choice. */
+const DEFAULT = 'default'
+const SILENT_SOCKET_WAIT = 1_000
+
+export interface SelectionOptions {
+  agent?: AgentName
+  model?: string
+  effort?: Effort | typeof DEFAULT
+  workspace?: WorkspaceMode | typeof DEFAULT
+}
+
+export interface PromptOptions {
+  prompt?: string
+  promptFile?: string
+}
+
+export function withSelectionOptions(command: Command): Command {
+  return command
+    .addOption(new Option('--agent <name>', 'the agent').choices(AGENT_NAMES))
+    .option('--model <id>', `the model, or "${DEFAULT}"`)
+    .addOption(new Option('--effort <level>', 'how hard the model thinks').choices([...EFFORTS, DEFAULT]))
+    .addOption(
+      new Option('--workspace <kind>', 'a worktree, or your own checkout').choices([
+        ...WORKSPACE_MODES,
+        DEFAULT,
+      ]),
+    )
+}
+
+export function selectionOf(options: SelectionOptions): SelectionRequest {
+  const orCleared = <Value>(value: Value | typeof DEFAULT): Value | null => (value === DEFAULT ? null : value)
+  return {
+    solverAgent: options.agent,
+    solverModel: orCleared(options.model),
+    solverEffort: orCleared(options.effort),
+    solverWorkspace: orCleared(options.workspace),
+  }
+}
+
+export function withPromptOptions(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--prompt <text>', 'what the agent is to do; "-" reads stdin').conflicts('promptFile'),
+    )
+    .option('--prompt-file <path>', 'read the prompt from a file')
+}
+
+/** From the flag, the file, or whatever is piped in. `isOptional` gives up on a stdin that stays silent. */
+export async function readPrompt(options: PromptOptions, isOptional: boolean): Promise<string | undefined> {
+  if (options.prompt === '-') return readTextFile('-')
+  if (options.prompt !== undefined) return options.prompt
+  if (options.promptFile !== undefined) return readTextFile(options.promptFile)
+  if (process.stdin.isTTY || (isOptional && (await isSilentSocket()))) return undefined
+  return (await readTextFile('-')) || undefined
+}
+
+/** A program that starts Helm often leaves it a socket for stdin, and neither writes to it nor closes it. */
+async function isSilentSocket(): Promise<boolean> {
+  if (!fstatSync(0).isSocket()) return false
+  const isSilent = await new Promise<boolean>((resolve) => {
+    const timer = setTimeout(() => resolve(true), SILENT_SOCKET_WAIT)
+    process.stdin.once('readable', () => {
+      clearTimeout(timer)
+      resolve(false)
+    })
+  })
+  if (isSilent) process.stdin.destroy()
+  return isSilent
+}
+
+/** `-` is stdin. */
+export async function readTextFile(path: string): Promise<string> {
+  const name = path === '-' ? 'The input' : path
+  const text = decodeText(
+    await readBounded(path === '-' ? process.stdin : createReadStream(expandPath(path)), name),
+  )
+  if (text.includes('\0'))
+    throw new HelmError('invalid_input', `${name} is not text. Save it as plain text or Markdown.`)
+  return text
+}
+
+async function readBounded(stream: Readable, name: string): Promise<Buffer> {
+  const chunks: Buffer[] = []
+  let bytes = 0
+  try {
+    for await (const chunk of stream) {
+      bytes += chunk.length
+      if (bytes > LIMITS.bodyBytes) break
+      chunks.push(chunk)
+    }
+  } catch (error) {
+    const reasons: Record<string, string> = { ENOENT: 'there is no such file', EISDIR: 'it is a folder' }
+    throw new HelmError(
+      'invalid_input',
+      `${name} can't be read: ${reasons[codeOf(error) ?? ''] ?? messageOf(error)}.`,
+    )
+  }
+  if (bytes > LIMITS.bodyBytes)
+    throw new HelmError('too_large', `${name} is larger than 4 MiB. Put long material in the repository.`)
+  return Buffer.concat(chunks)
+}
+
+export function wholeNumber(value: string): number {
+  if (!/^\d+$/.test(value)) throw new InvalidArgumentError('It must be a whole number.')
+  return Number(value)
+}
+
+/** For a flag that may be repeated. */
+export function collect(value: string, earlier: string[] | undefined | false): string[] {
+  return [...(earlier || []), value]
+}

@@ -1,0 +1,63 @@
+import { Command, CommanderError } from 'commander'
+import { VERSION } from '../platform/build-info.ts'
+import { codeOf, HelmError, messageOf } from '../protocol/errors.ts'
+import { COMMANDS } from './command-table.ts'
+import { printError, printJson } from './output.ts'
+
+const DAEMON_ALIASES = ['start', 'stop', 'status']
+
+/** `helm --url U list` means `helm list --url U`, and `helm daemon stop` means `helm stop`. */
+function normalise(args: string[]): string[] {
+  const [first = '', second = ''] = args
+  if (first === '--url' && args.length > 2) return [...normalise(args.slice(2)), first, second]
+  if (first === 'daemon' && DAEMON_ALIASES.includes(second)) return args.slice(1)
+  if (first === 'help' && args.length > 1) return [...args.slice(1), '--help']
+  return args
+}
+
+async function buildProgram(chosen: string | undefined): Promise<Command> {
+  const program = new Command('helm')
+    .description('A task goes in, an agent does it, Helm checks it, a pull request comes out.')
+    .version(VERSION)
+    .enablePositionalOptions()
+    .exitOverride()
+    .helpCommand('help [command]', 'Show the help of a command')
+    .configureOutput({ outputError: (text) => printError(text.replace(/^error: /, '').trimEnd()) })
+    .showHelpAfterError(
+      `Run \`helm ${chosen && chosen in COMMANDS ? `${chosen} ` : ''}--help\` to see what it takes.`,
+    )
+  for (const [name, { group, summary, load }] of Object.entries(COMMANDS)) {
+    const command = program.command(name).description(summary).helpGroup(group)
+    if (name === chosen) (await load())(command)
+  }
+  return program
+}
+
+async function main(args: string[]): Promise<void> {
+  const program = await buildProgram(args[0])
+  if (args.length > 0) {
+    await program.parseAsync(args, { from: 'user' })
+    return
+  }
+  const { printOverview } = await import('./commands/status.ts')
+  await printOverview()
+  program.outputHelp()
+}
+
+// `helm list | head` closes the pipe early, which is no error.
+process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : 1))
+
+const args = normalise(process.argv.slice(2))
+try {
+  await main(args)
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode
+  else {
+    printError(messageOf(error))
+    const extra = error instanceof HelmError ? error.extra : {}
+    if (args.includes('--json'))
+      printJson({ error: messageOf(error), code: codeOf(error) ?? 'internal', ...extra })
+    // Open sockets of a half-started daemon would keep the process alive.
+    process.stdout.write('', () => process.exit(1))
+  }
+}

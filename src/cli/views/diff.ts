@@ -1,0 +1,30 @@
+import type { DiffFile, ItemDiff } from '../../protocol/items.ts'
+import { listSome } from '../../protocol/text.ts'
+import { color, safe, table } from '../output.ts'
+
+export function describeDiff({ files, uncommitted }: ItemDiff, statOnly: boolean): string[] {
+  const note =
+    uncommitted.length > 0 ? [color.yellow(`Not committed: ${safe(listSome(uncommitted, 20))}`)] : []
+  if (files.length === 0) return ['Its branch changes nothing.', ...note]
+  return [...(statOnly ? table(files.map(statRow)) : files.map(describePatch)), ...note]
+}
+
+function statRow(file: DiffFile): string[] {
+  const size = file.binary
+    ? 'binary'
+    : `${color.green(`+${file.additions}`)} ${color.red(`-${file.deletions}`)}`
+  return [file.status, size, safe(file.oldPath ? `${file.oldPath} → ${file.path}` : file.path)]
+}
+
+function describePatch(file: DiffFile): string {
+  if (file.patch === null)
+    return color.bold(`${safe(file.path)}: ${file.status}, ${file.binary ? 'binary' : 'too large to show'}`)
+  const paints: [RegExp, (line: string) => string][] = [
+    [/^(diff |--- |\+\+\+ )/, color.bold],
+    [/^@@/, color.cyan],
+    [/^\+/, color.green],
+    [/^-/, color.red],
+  ]
+  const lines = safe(file.patch).replace(/\n$/, '').split('\n')
+  return lines.map((line) => paints.find(([start]) => start.test(line))?.[1](line) ?? line).join('\n')
+}

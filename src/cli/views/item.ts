@@ -1,0 +1,122 @@
+import type { Verification } from '../../protocol/attempts.ts'
+import type { ItemReply, ItemRow } from '../../protocol/items.ts'
+import { shortCommit } from '../../protocol/text.ts'
+import { STATUS_NAMES, type Tone } from '../../protocol/values.ts'
+import { color, facts, formatCost, formatTime, oneLine, safe } from '../output.ts'
+
+const TONES: Record<Tone, (text: string) => string> = {
+  gray: (text) => text,
+  blue: color.blue,
+  green: color.green,
+  amber: color.yellow,
+  red: color.red,
+}
+
+export const PASSED = color.green('✓')
+export const FAILED = color.red('✗')
+export const ATTENTION = color.yellow('!')
+
+export function statusOf(item: ItemRow): string {
+  return TONES[item.card.statusTone](STATUS_NAMES[item.status])
+}
+
+export function titleOf(item: ItemRow, limit?: number): string {
+  return oneLine(item.displayName ?? item.title, limit)
+}
+
+export function verdictOf({ state, flags }: Verification): string {
+  const verdict = { passed: color.green('passed'), failed: color.red('failed'), none: '' }[state]
+  return flags.length > 0 ? `${verdict} ${color.yellow('flagged')}`.trim() : verdict
+}
+
+export function headline(item: ItemRow): string {
+  return `${color.bold(item.number)}  ${statusOf(item)}  ${titleOf(item)}`
+}
+
+/** Where an Item stands and what can be done next. `more` adds lines to the facts. */
+export function describeItem(item: ItemReply, more: Parameters<typeof facts>[0] = []): string[] {
+  const { delivery, waitingUntil } = item
+  const resumption = waitingUntil && `Helm tries again at ${formatTime(waitingUntil)}.`
+  const isExplained = item.errorMessage === delivery?.reason
+  const lines = facts([
+    ...more,
+    ['Waiting', [item.waitingFor && safe(item.waitingFor), resumption].filter(Boolean).join(' ')],
+    ['Agent said', item.resultSummary && safe(item.resultSummary)],
+    [
+      'Problem',
+      item.errorMessage &&
+        !item.waitingFor?.includes(item.errorMessage) &&
+        color.red(safe(item.errorMessage)),
+    ],
+    ['Checks', describeChecks(item.verification)],
+    ['Branch', item.branchName && safe(item.branchName)],
+    ['Pull request', item.links.pr?.url && safe(item.links.pr.url)],
+    ['Delivery', !isExplained && describeDelivery(item)],
+    ['Cost', item.costUsd !== null && formatCost(item.costUsd)],
+    [
+      'Next',
+      nextSteps(item)
+        .map((step) => color.cyan(step))
+        .join('\n'),
+    ],
+  ])
+  return [headline(item), ...lines]
+}
+
+function describeChecks(verification: Verification): string {
+  const { state, commit, checks, flags } = verification
+  const lines = [
+    ...checks.map(({ command, exitCode }) => `${exitCode === 0 ? PASSED : FAILED} ${oneLine(command)}`),
+    ...flags.map((flag) => `${ATTENTION} ${safe(flag)}`),
+  ]
+  if (!commit) return lines.join('\n')
+  const verdict =
+    state === 'none'
+      ? color.yellow('none: the project has no checks')
+      : `${verdictOf(verification)} at ${shortCommit(commit)}`
+  return [verdict, ...lines].join('\n')
+}
+
+function describeDelivery({ delivery, links }: ItemRow): string | null {
+  if (!delivery || delivery.state === 'opened') return null
+  const reason = safe(delivery.reason ?? '')
+  if (delivery.state === 'pending')
+    return reason ? `Helm will try again. ${reason}` : 'Opening the pull request.'
+  if (delivery.state === 'held' || delivery.state === 'skipped')
+    return `${links.pr ? 'Not pushed' : 'No pull request'}: ${reason}`
+  return reason
+}
+
+function nextSteps(item: ItemReply): string[] {
+  const command = (action: string, rest = ''): string => `helm item ${action} ${item.number}${rest}`
+  const resume = item.canResume ? [command('resume')] : []
+  switch (item.status) {
+    case 'inbox':
+      return [command('approve'), command('reject')]
+    case 'ready':
+      if (item.canAssignProject) return [command('assign', ' --project <slug>')]
+      return item.workMode === 'agent' || item.kind === 'loop' ? [] : [command('start'), command('enqueue')]
+    case 'active':
+      return [command('done')]
+    case 'running':
+      return [`helm watch ${item.number}`]
+    case 'review':
+      return [
+        ...resume,
+        command('diff'),
+        command('follow-up', ' --prompt "..."'),
+        ...deliverySteps(item).map((action) => command(action)),
+      ]
+    case 'failed':
+    case 'cancelled':
+      return [...resume, ...(item.projectSlug ? [command('retry')] : [])]
+    case 'done':
+      return []
+  }
+}
+
+function deliverySteps({ delivery, links, branchName }: ItemRow): string[] {
+  if (delivery?.state === 'local') return ['merge']
+  if (!branchName || delivery?.state === 'opened' || delivery?.state === 'pending') return []
+  return links.pr ? ['open-pr'] : ['open-pr', 'merge']
+}

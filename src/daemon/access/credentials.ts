@@ -1,0 +1,119 @@
+import { createHash, createHmac, randomBytes, randomUUID, timingSafeEqual } from 'node:crypto'
+import type { Items } from '../../items/store.ts'
+import { fromNow, MINUTE, now } from '../../platform/clock.ts'
+import type { Database } from '../../platform/database.ts'
+import type { Caller } from '../../platform/http.ts'
+import { Signal } from '../../platform/signal.ts'
+import type { PairedClient } from '../../protocol/daemon.ts'
+import { HelmError } from '../../protocol/errors.ts'
+import { newToken } from './control-token.ts'
+
+const CODE_LIFETIME = 5 * MINUTE
+const MAX_OPEN_CODES = 10
+const MAX_WRONG_CODES = 10
+const MAX_CLIENTS = 100
+/** Leaves out the letters that are mistaken for digits. */
+const CODE_ALPHABET = '0123456789ABCDEFGHJKMNPQRSTVWXYZ'
+
+interface PairingCode {
+  code: string
+  kind: PairedClient['kind']
+  expiresAt: string
+}
+
+/** Every kind of token: the control token, those of paired clients, and those of runs. */
+export class Credentials {
+  readonly revoked = new Signal<string>()
+  readonly #controlToken: string
+  readonly #database: Database
+  readonly #items: Items
+  #codes: PairingCode[] = []
+  #wrongCodes = 0
+
+  constructor(controlToken: string, database: Database, items: Items) {
+    this.#controlToken = controlToken
+    this.#database = database
+    this.#items = items
+  }
+
+  identify(token: string): Caller | null {
+    if (isSame(token, this.#controlToken)) return { kind: 'control' }
+    if (token.startsWith('run.')) {
+      const item = this.#items
+        .running()
+        .find(({ attemptId }) => attemptId && isSame(token, this.runToken(attemptId)))
+      return item ? { kind: 'run', itemId: item.id, profileId: item.profileId } : null
+    }
+    const sql = 'SELECT data FROM paired_clients WHERE token_hash = ?'
+    const [client] = this.#database.documents<PairedClient>(sql, hash(token).toString('hex'))
+    return client ? { kind: client.kind, clientId: client.id } : null
+  }
+
+  /** Derived rather than stored: it survives a restart, and dies when its Attempt ends. */
+  runToken(attemptId: string): string {
+    return `run.${createHmac('sha256', this.#controlToken).update(attemptId).digest('base64url')}`
+  }
+
+  issueCode(kind: PairedClient['kind']): PairingCode {
+    const letters = [...randomBytes(10)].map((byte) => CODE_ALPHABET[byte % CODE_ALPHABET.length]).join('')
+    const issued = {
+      code: `${letters.slice(0, 5)}-${letters.slice(5)}`,
+      kind,
+      expiresAt: fromNow(CODE_LIFETIME),
+    }
+    this.#codes = [...this.#codes, issued].slice(-MAX_OPEN_CODES)
+    this.#wrongCodes = 0
+    return issued
+  }
+
+  /** Trades a one-time code for a token of the client's own. Only the token's hash is kept. */
+  pair(code: string, name: string | undefined): { token: string; client: PairedClient } {
+    const plain = (text: string): string => text.toUpperCase().replace(/[\s-]/g, '')
+    const match = this.#codes.find((open) => open.expiresAt > now() && isSame(plain(open.code), plain(code)))
+    if (!match) {
+      if (++this.#wrongCodes >= MAX_WRONG_CODES) this.#codes = []
+      throw new HelmError(
+        'unauthorized',
+        'That code is wrong, used or expired. Get a new one with `helm access pair`.',
+      )
+    }
+    if (this.clients().length >= MAX_CLIENTS) {
+      throw new HelmError(
+        'invalid_input',
+        `${MAX_CLIENTS} clients are paired. Remove one with \`helm access revoke\`.`,
+      )
+    }
+    const token = newToken()
+    const client = {
+      id: randomUUID().slice(0, 8),
+      kind: match.kind,
+      name: name || match.kind,
+      createdAt: now(),
+    }
+    const insert = 'INSERT INTO paired_clients (id, token_hash, data) VALUES (?, ?, ?)'
+    this.#database.run(insert, client.id, hash(token).toString('hex'), JSON.stringify(client))
+    this.#codes = this.#codes.filter((open) => open !== match)
+    return { token, client }
+  }
+
+  clients(): PairedClient[] {
+    return this.#database.documents('SELECT data FROM paired_clients ORDER BY rowid')
+  }
+
+  revoke(id: string): PairedClient {
+    const client = this.clients().find((paired) => paired.id === id)
+    if (!client)
+      throw new HelmError('not_found', `No client "${id}" is paired. \`helm access list\` shows them.`)
+    this.#database.run('DELETE FROM paired_clients WHERE id = ?', id)
+    this.revoked.emit(id)
+    return client
+  }
+}
+
+function hash(text: string): Buffer {
+  return createHash('sha256').update(text).digest()
+}
+
+function isSame(first: string, second: string): boolean {
+  return timingSafeEqual(hash(first), hash(second))
+}

@@ -1,0 +1,109 @@
+import { unescape as unescapeQuery } from 'node:querystring'
+import type { MiddlewareHandler } from 'hono'
+import type { Items } from '../../items/store.ts'
+import type { ConfigFile } from '../../platform/config/config-file.ts'
+import type { Api, ApiContext, Caller } from '../../platform/http.ts'
+import type { Profiles } from '../../profiles/profiles.ts'
+import { HelmError } from '../../protocol/errors.ts'
+import { PROFILE_HEADER } from '../../protocol/values.ts'
+import type { Credentials } from './credentials.ts'
+import { checkHost, checkOrigin, comesFromPage } from './origin.ts'
+import { isOwnUser } from './peer.ts'
+
+const HOW_TO_AUTHORIZE =
+  'Send "Authorization: Bearer <token>"; the control token is in ~/.helm/local-api-token.'
+
+const ITEM_ROUTES = /^\w+ \/api\/items(\/|$)/
+const PAIRING = /^POST \/api\/access\/pair$/
+
+/** What each caller may reach, matched against "METHOD /path". A new route is closed until it is listed. */
+const PERMISSIONS: Record<Caller['kind'], RegExp[]> = {
+  control: [/^/],
+  app: [/^/],
+  extension: [ITEM_ROUTES, /^GET \/api\/config$/],
+  run: [/^GET \/api\/items\/[^/]+(\/|$)/],
+  local: [ITEM_ROUTES, /^GET \/(api\/(status|events|config|config\/full))?$/, /^POST \/api\/queue\/\w+$/],
+  anonymous: [PAIRING],
+}
+
+interface Dependencies {
+  config: ConfigFile
+  credentials: Credentials
+  profiles: Profiles
+  items: Items
+}
+
+/** Runs before any route: who calls, whether they may, and which Profile they see. */
+export function accessGuard(dependencies: Dependencies): MiddlewareHandler<Api> {
+  return async (context, next) => {
+    const { incoming, outgoing } = context.env
+    checkHost(incoming, dependencies.config.current.server.host)
+    checkOrigin(incoming)
+    outgoing.setHeader('X-Content-Type-Options', 'nosniff')
+    outgoing.setHeader('Cache-Control', 'no-store')
+    if (incoming.headers.origin) {
+      outgoing.setHeader('Access-Control-Allow-Origin', incoming.headers.origin)
+      outgoing.setHeader('Vary', 'Origin')
+    }
+    if (context.req.method === 'OPTIONS') return preflight(context)
+
+    const route = `${context.req.method.replace('HEAD', 'GET')} ${context.req.path}`
+    const caller: Caller = PAIRING.test(route) ? { kind: 'anonymous' } : await identify(context, dependencies)
+    authorize(caller, route, dependencies.items)
+    context.set('caller', caller)
+    context.set('profileId', profileFor(context, caller, dependencies.profiles))
+    return next()
+  }
+}
+
+function preflight(context: ApiContext): Response {
+  return context.body(null, 204, {
+    'Access-Control-Allow-Methods': 'GET, POST, PUT, DELETE',
+    'Access-Control-Allow-Headers': `authorization, content-type, ${PROFILE_HEADER}`,
+    'Access-Control-Allow-Private-Network': 'true',
+  })
+}
+
+async function identify(context: ApiContext, { credentials, config }: Dependencies): Promise<Caller> {
+  const { incoming } = context.env
+  const { authorization } = incoming.headers
+  if (authorization !== undefined) {
+    const caller = credentials.identify(authorization.replace(/^Bearer\s+/i, ''))
+    if (caller) return caller
+    throw new HelmError('unauthorized', `That token is wrong, revoked or expired. ${HOW_TO_AUTHORIZE}`)
+  }
+  const mayGoWithout = !config.current.server.requireToken && !comesFromPage(incoming)
+  return { kind: mayGoWithout && (await isOwnUser(incoming.socket)) ? 'local' : 'anonymous' }
+}
+
+function authorize(caller: Caller, route: string, items: Items): void {
+  const isListed = PERMISSIONS[caller.kind].some((pattern) => pattern.test(route))
+  if (caller.kind === 'run') {
+    const reference = route.split('/')[3] ?? ''
+    if (isListed && items.of(caller.profileId).find(reference)?.id === caller.itemId) return
+    throw new HelmError(
+      'forbidden',
+      "A run's token can only read its own Item. Anything else is for a person to do.",
+    )
+  }
+  if (isListed) return
+  if (caller.kind === 'extension')
+    throw new HelmError('forbidden', "The extension's token is for Item routes only.")
+  throw new HelmError('unauthorized', `This request needs a token. ${HOW_TO_AUTHORIZE}`)
+}
+
+/** Naming the active Profile guards against a switch. Naming another is for looking on, with full rights only. */
+function profileFor(context: ApiContext, caller: Caller, profiles: Profiles): string {
+  if (caller.kind === 'run') return caller.profileId
+  const { active } = profiles
+  const named = context.req.header(PROFILE_HEADER)
+  if (named === undefined || named === active.id) return active.id
+  const mayObserve = (caller.kind === 'control' || caller.kind === 'app') && context.req.method === 'GET'
+  // A name is percent-encoded, since a header can't hold every letter.
+  const profile = mayObserve ? profiles.find(unescapeQuery(named)) : undefined
+  if (profile) return profile.id
+  throw new HelmError(
+    'profile_changed',
+    `The active Profile is ${active.name}, not "${named}". \`helm profile list\` shows them.`,
+  )
+}

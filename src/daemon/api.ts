@@ -1,0 +1,64 @@
+import { deliveryRoutes } from '../delivery/routes.ts'
+import { evidenceRoutes } from '../evidence/routes.ts'
+import { ItemHandlers } from '../items/item-route.ts'
+import { itemRoutes } from '../items/routes.ts'
+import { createRoutes, type Routes } from '../platform/http.ts'
+import { asStorageError } from '../platform/storage-errors.ts'
+import { profileRoutes } from '../profiles/routes.ts'
+import { projectRoutes } from '../projects/routes.ts'
+import { ERROR_STATUS, HelmError, messageOf } from '../protocol/errors.ts'
+import { runRoutes } from '../runs/routes.ts'
+import { accessGuard } from './access/guard.ts'
+import { accessRoutes } from './access/routes.ts'
+import { configRoutes } from './config-routes.ts'
+import { daemonRoutes } from './daemon-routes.ts'
+import { eventRoutes } from './event-stream.ts'
+import type { Services } from './services.ts'
+
+export function createApi(services: Services): Routes {
+  const { items, presenter, profiles, config, log } = services
+  const present = presenter.reply.bind(presenter)
+  const handlers = new ItemHandlers(items, present)
+  const features = [
+    daemonRoutes(services),
+    configRoutes(services),
+    eventRoutes(services),
+    accessRoutes(services.credentials),
+    profileRoutes(profiles, config, () => countByProfile(items.running())),
+    projectRoutes(services.projects, profiles),
+    itemRoutes({ ...services, handlers, present }),
+    runRoutes({ ...services, handlers }),
+    evidenceRoutes(handlers, services.attempts, services.timeline),
+    deliveryRoutes({ ...services, handlers }),
+  ]
+
+  const api = createRoutes()
+  api.use(accessGuard(services))
+  api.get('/', (context) => context.json({ name: 'helm', api: '/api' }))
+  for (const routes of features) api.route('/api', routes)
+
+  api.notFound((context) => {
+    throw new HelmError('not_found', `There is no route ${context.req.method} ${context.req.path}.`)
+  })
+  api.onError((error, context) => {
+    let refusal = error instanceof HelmError ? error : asStorageError(error)
+    if (!refusal) {
+      log.error(`${context.req.method} ${context.req.path} failed.`, error)
+      refusal = new HelmError(
+        'internal',
+        `Helm failed: ${messageOf(error)}. \`helm logs --err\` has the details.`,
+      )
+    }
+    return context.json(
+      { error: refusal.message, code: refusal.code, ...refusal.extra },
+      ERROR_STATUS[refusal.code],
+    )
+  })
+  return api
+}
+
+function countByProfile(items: { profileId: string }[]): Record<string, number> {
+  const counts: Record<string, number> = {}
+  for (const { profileId } of items) counts[profileId] = (counts[profileId] ?? 0) + 1
+  return counts
+}

@@ -1,0 +1,56 @@
+import { AGENTS } from '../agents/registry.ts'
+import { configJsonSchema } from '../platform/config/parse.ts'
+import { REDACTED, redact, restoreSecrets } from '../platform/config/secrets.ts'
+import { createRoutes, type Routes, readJson, reply } from '../platform/http.ts'
+import type { Config } from '../protocol/config.ts'
+import type { ConfigSaved } from '../protocol/daemon.ts'
+import { HelmError } from '../protocol/errors.ts'
+import type { Services } from './services.ts'
+
+export function configRoutes({ config, profiles }: Services): Routes {
+  const routes = createRoutes()
+
+  routes.get('/config', (context) =>
+    reply(
+      context,
+      dashboardConfig({ ...config.current, projects: profiles.projectsOf(context.get('profileId')) }),
+    ),
+  )
+
+  routes.get('/config/full', (context) =>
+    reply(context, {
+      config: redact(config.current),
+      dashboard: dashboardConfig(config.current),
+      edit: { schema: configJsonSchema() },
+      secretRedaction: REDACTED,
+      path: config.path,
+    }),
+  )
+
+  routes.put('/config', async (context) => {
+    const submitted = await readJson(context)
+    // An absent body reads as {}, which is a valid config and would erase this one.
+    if (JSON.stringify(submitted) === '{}') {
+      throw new HelmError(
+        'invalid_input',
+        'Send the whole config: GET /api/config/full gives the present one.',
+      )
+    }
+    const warnings = config.update((stored) => restoreSecrets(submitted, stored))
+    const saved: ConfigSaved = { message: `Saved to ${config.path}, and applied.`, applied: true, warnings }
+    return reply(context, saved)
+  })
+
+  return routes
+}
+
+function dashboardConfig({ provider, knowledge: _, ...rest }: Config): object {
+  const catalog = Object.entries(AGENTS).map(([name, agent]) => [name, agent.models])
+  return {
+    ...rest,
+    provider: provider && { ...provider, apiToken: undefined },
+    taskBaseUrl: provider?.taskBaseUrl,
+    spawnerAdapters: [],
+    modelCatalog: Object.fromEntries(catalog),
+  }
+}

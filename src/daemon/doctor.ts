@@ -1,0 +1,132 @@
+import { existsSync, statfsSync } from 'node:fs'
+import { AGENTS } from '../agents/registry.ts'
+import { MINUTE } from '../platform/clock.ts'
+import { describeMissingProgram, findProgram } from '../platform/environment.ts'
+import { runProcess } from '../platform/process.ts'
+import { damagedDatabase } from '../platform/storage-errors.ts'
+import { viewProjects } from '../projects/inspect.ts'
+import type { Finding, ProjectView } from '../protocol/daemon.ts'
+import { firstLine, formatBytes } from '../protocol/text.ts'
+import { AGENT_NAMES, type AgentName } from '../protocol/values.ts'
+import type { Services } from './services.ts'
+
+const OLDEST_GIT = { major: 2, minor: 31 }
+const LOW_DISK_BYTES = 2_000_000_000
+
+/** Looks at everything a run depends on, with the daemon's own PATH and environment. */
+export async function diagnose(services: Services, profileId: string): Promise<Finding[]> {
+  const { config, profiles, availability, dataFolder } = services
+  availability.forgetLogins()
+  const projects = await viewProjects(profiles.projectsOf(profileId))
+  const agents = AGENT_NAMES.filter((name) => name !== 'command' || config.current.solver.command)
+  const findings = await Promise.all([
+    {
+      subject: 'config',
+      level: 'ok',
+      text: existsSync(config.path) ? config.path : 'none; the defaults apply',
+    } as const,
+    services.warnings().map((text): Finding => ({ subject: 'config', level: 'warning', text })),
+    checkDatabase(services),
+    checkGit(),
+    ...agents.map((name) => checkAgent(name, services)),
+    checkGh(projects, config.current.github.createPrs),
+    checkProjects(projects),
+    checkDisk('data folder', dataFolder),
+    ...projects
+      .filter(({ worktreeDir }) => existsSync(worktreeDir))
+      .map(({ slug, worktreeDir }) => checkDisk(`${slug} worktrees`, worktreeDir)),
+  ])
+  return findings.flat()
+}
+
+function checkDatabase({ database }: Services): Finding {
+  const damage = database.findDamage()
+  return {
+    subject: 'database',
+    level: damage ? 'error' : 'ok',
+    text: damage ? damagedDatabase(damage).message : 'sound',
+  }
+}
+
+async function versionOf(program: string): Promise<string> {
+  const { stdout, stderr } = await runProcess(program, ['--version'])
+  return firstLine(stdout || stderr)
+}
+
+async function checkGit(): Promise<Finding> {
+  if (!findProgram('git'))
+    return { subject: 'git', level: 'error', text: `${describeMissingProgram('git')} Install it.` }
+  const version = await versionOf('git')
+  const [major = 0, minor = 0] = (/(\d+)\.(\d+)/.exec(version) ?? []).slice(1).map(Number)
+  const isRecent = major > OLDEST_GIT.major || (major === OLDEST_GIT.major && minor >= OLDEST_GIT.minor)
+  if (isRecent) return { subject: 'git', level: 'ok', text: version }
+  return {
+    subject: 'git',
+    level: 'error',
+    text: `${version} is too old. Install ${OLDEST_GIT.major}.${OLDEST_GIT.minor} or later.`,
+  }
+}
+
+/** Only the default agent has to work. */
+async function checkAgent(name: AgentName, { config, availability }: Services): Promise<Finding> {
+  const { solver } = config.current
+  const isDefault = name === solver.agent
+  if (name === 'command') return { subject: name, level: 'ok', text: solver.command ?? '' }
+  if (!isDefault && !findProgram(AGENTS[name].program)) {
+    return { subject: name, level: 'warning', text: `Not installed. To use it: ${AGENTS[name].installHint}` }
+  }
+  const problem = await availability.findProblem(name, (isDefault && solver.model) || null, solver.command)
+  if (problem) return { subject: name, level: isDefault ? 'error' : 'warning', text: problem }
+  return {
+    subject: name,
+    level: 'ok',
+    text: `${await versionOf(AGENTS[name].program)}${isDefault ? ', the default agent' : ''}`,
+  }
+}
+
+async function checkGh(projects: ProjectView[], createsPullRequests: boolean): Promise<Finding[]> {
+  const hosts = new Set(projects.flatMap(({ forge }) => (forge ? forge.split('/', 1) : [])))
+  if (!createsPullRequests || hosts.size === 0) return []
+  if (!findProgram('gh')) {
+    return [
+      {
+        subject: 'gh',
+        level: 'error',
+        text: `${describeMissingProgram('gh')} Pull requests need it: https://cli.github.com`,
+      },
+    ]
+  }
+  return Promise.all(
+    [...hosts].map(async (host): Promise<Finding> => {
+      const { exitCode } = await runProcess('gh', ['auth', 'token', '--hostname', host])
+      if (exitCode === 0) return { subject: 'gh', level: 'ok', text: `has a login for ${host}` }
+      return { subject: 'gh', level: 'error', text: `Not logged in to ${host}. Run \`gh auth login\`.` }
+    }),
+  )
+}
+
+function checkProjects(projects: ProjectView[]): Finding[] {
+  if (projects.length === 0)
+    return [{ subject: 'projects', level: 'warning', text: 'None yet. Run `helm project add <path>`.' }]
+  return projects.map(({ slug, problem, verify, baseBranch }) => {
+    const subject = `project ${slug}`
+    if (problem) return { subject, level: 'error', text: problem }
+    if (verify.length > 0)
+      return { subject, level: 'ok', text: `from ${baseBranch}, checked by ${verify.join('; ')}` }
+    return {
+      subject,
+      level: 'warning',
+      text: `No checks, so nothing proves its work. Run \`helm project set ${slug} --verify <command>\`.`,
+    }
+  })
+}
+
+async function checkDisk(subject: string, folder: string): Promise<Finding> {
+  const { stdout } = await runProcess('du', ['-sk', folder], { timeoutMs: MINUTE })
+  const kibibytes = Number.parseInt(stdout, 10)
+  const used = Number.isNaN(kibibytes) ? 'too much to count in a minute' : formatBytes(kibibytes * 1024)
+  const { bavail, bsize } = statfsSync(folder)
+  const text = `${used} in ${folder}; ${formatBytes(bavail * bsize)} free`
+  if (bavail * bsize >= LOW_DISK_BYTES) return { subject, level: 'ok', text }
+  return { subject, level: 'warning', text: `${text}. \`helm item clean\` frees a worktree.` }
+}

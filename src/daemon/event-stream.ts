@@ -1,0 +1,86 @@
+import type { ServerResponse } from 'node:http'
+import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response'
+import { toRow } from '../items/row.ts'
+import { SECOND } from '../platform/clock.ts'
+import { type ApiContext, createRoutes, type Routes } from '../platform/http.ts'
+import type { PushedEvent } from '../protocol/daemon.ts'
+import { HelmError } from '../protocol/errors.ts'
+import { PROFILE_HEADER } from '../protocol/values.ts'
+import type { Services } from './services.ts'
+
+const MAX_STREAMS = 200
+const MAX_BACKLOG_BYTES = 8 * 1024 * 1024
+const HEARTBEAT = 25 * SECOND
+
+/** `GET /events`. Events are not replayed: a client subscribes, then reads what it has missed. */
+export function eventRoutes(services: Services): Routes {
+  const routes = createRoutes()
+  let openStreams = 0
+
+  routes.get('/events', (context) => {
+    const reference = context.req.query('item')
+    const itemId = reference ? services.items.of(context.get('profileId')).require(reference).id : null
+    if (openStreams >= MAX_STREAMS)
+      throw new HelmError('unavailable', `${MAX_STREAMS} event streams are open. Close one.`)
+
+    const { outgoing } = context.env
+    if (outgoing.destroyed) return RESPONSE_ALREADY_SENT
+    outgoing.writeHead(200, { 'Content-Type': 'text/event-stream' })
+    const subscriptions = subscribe(context, itemId, services)
+    const heartbeat = setInterval(() => write(outgoing, ':\n\n'), HEARTBEAT)
+    openStreams++
+    outgoing.on('close', () => {
+      openStreams--
+      clearInterval(heartbeat)
+      for (const unsubscribe of subscriptions) unsubscribe()
+    })
+    return RESPONSE_ALREADY_SENT
+  })
+
+  return routes
+}
+
+function subscribe(context: ApiContext, itemId: string | null, services: Services): (() => void)[] {
+  const { items, timeline, queue, profiles, config, credentials } = services
+  const { outgoing } = context.env
+  const caller = context.get('caller')
+  const send = (event: PushedEvent): void =>
+    write(outgoing, `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`)
+
+  // A stream follows the active Profile, unless a caller with a token has named one.
+  const isPinned = caller.kind !== 'local' && context.req.header(PROFILE_HEADER) !== undefined
+  const profileId = (): string => (isPinned ? context.get('profileId') : profiles.active.id)
+  const isWanted = (owner: string, id: string): boolean => owner === profileId() && (itemId ?? id) === id
+
+  let lastQueue = ''
+  function sendQueue(): void {
+    const status = queue.status(profileId())
+    if (JSON.stringify(status) === lastQueue) return
+    lastQueue = JSON.stringify(status)
+    send({ type: 'queue', queue: status })
+  }
+
+  send({ type: 'hello', profileId: profileId() })
+  return [
+    items.changed.on(
+      (item) => isWanted(item.profileId, item.id) && send({ type: 'item', item: toRow(item) }),
+    ),
+    timeline.appended.on(
+      ({ profileId: owner, entry }) => isWanted(owner, entry.itemId) && send({ type: 'timeline', entry }),
+    ),
+    queue.changed.on(sendQueue),
+    profiles.changed.on(({ activeProfileId, generation }) =>
+      send({ type: 'profile', activeProfileId, generation }),
+    ),
+    config.changed.on(({ server }) =>
+      server.requireToken && caller.kind === 'local' ? outgoing.destroy() : send({ type: 'config' }),
+    ),
+    credentials.revoked.on((id) => 'clientId' in caller && caller.clientId === id && outgoing.destroy()),
+  ]
+}
+
+/** A client that has stopped reading is dropped rather than buffered for without end. */
+function write(outgoing: ServerResponse, text: string): void {
+  if (outgoing.writableLength > MAX_BACKLOG_BYTES) outgoing.destroy()
+  else if (!outgoing.destroyed) outgoing.write(text)
+}

@@ -1,0 +1,111 @@
+import { AgentAvailability } from '../agents/availability.ts'
+import { Dispatcher } from '../delivery/dispatcher.ts'
+import { Attempts } from '../evidence/attempts.ts'
+import { Timeline } from '../evidence/timeline.ts'
+import { createLocalSolver } from '../execution/local-solver.ts'
+import { ItemLocks } from '../items/locks.ts'
+import { Items } from '../items/store.ts'
+import type { ConfigFile } from '../platform/config/config-file.ts'
+import type { Database } from '../platform/database.ts'
+import type { Log } from '../platform/log.ts'
+import { Outbox } from '../platform/outbox.ts'
+import { Timers } from '../platform/timers.ts'
+import { Profiles } from '../profiles/profiles.ts'
+import { Projects } from '../projects/projects.ts'
+import type { DaemonInfo } from '../protocol/daemon.ts'
+import { Cleanup } from '../runs/cleanup.ts'
+import { RunCommands } from '../runs/commands.ts'
+import { Conclusions } from '../runs/conclusion.ts'
+import { AgentHolds } from '../runs/holds.ts'
+import { ItemPresenter } from '../runs/presenter.ts'
+import { Queue } from '../runs/queue.ts'
+import { Runner } from '../runs/runner.ts'
+import { Credentials } from './access/credentials.ts'
+
+/** What the process provides before any feature exists. */
+export interface Foundation {
+  dataFolder: string
+  database: Database
+  config: ConfigFile
+  log: Log
+  controlToken: string
+  info(): DaemonInfo
+  warnings(): string[]
+  /** Runs go on. With `restart`, the service manager starts the daemon again. */
+  exit(how: 'stop' | 'restart'): void
+}
+
+export interface Services extends Foundation {
+  attempts: Attempts
+  availability: AgentAvailability
+  cleanup: Cleanup
+  commands: RunCommands
+  credentials: Credentials
+  dispatcher: Dispatcher
+  items: Items
+  locks: ItemLocks
+  presenter: ItemPresenter
+  profiles: Profiles
+  projects: Projects
+  queue: Queue
+  runner: Runner
+  timeline: Timeline
+  timers: Timers
+}
+
+/** Builds every feature from the bottom up. Nothing runs until `startServices`. */
+export function createServices(foundation: Foundation): Services {
+  const { dataFolder, database, config, log } = foundation
+  const timers = new Timers(database, log)
+  const outbox = new Outbox(database, timers)
+  const availability = new AgentAvailability()
+
+  const profiles = new Profiles(database, config)
+  const items = new Items(database)
+  const locks = new ItemLocks()
+  const credentials = new Credentials(foundation.controlToken, database, items)
+
+  const attempts = new Attempts(database, dataFolder)
+  const timeline = new Timeline(database)
+  const dispatcher = new Dispatcher({ items, attempts, config, outbox })
+
+  const solver = createLocalSolver((job) => ({
+    HELM_URL: foundation.info().url,
+    HELM_TOKEN: credentials.runToken(job.attemptId),
+  }))
+  const holds = new AgentHolds({ database, timers, config, availability })
+  const conclusions = new Conclusions({ items, attempts, holds, timers, dispatcher })
+  const runner = new Runner({ ...foundation, items, attempts, timeline, profiles, conclusions, solver })
+  const queue = new Queue({ ...foundation, items, profiles, runner, holds, locks, availability })
+  const commands = new RunCommands({ queue, runner, attempts, profiles, config, availability })
+  const cleanup = new Cleanup({ items, locks, timers, config, dataFolder })
+  const presenter = new ItemPresenter({ items, attempts, timeline, queue })
+  const projects = new Projects(config, profiles, items)
+
+  return {
+    ...foundation,
+    attempts,
+    availability,
+    cleanup,
+    commands,
+    credentials,
+    dispatcher,
+    items,
+    locks,
+    presenter,
+    profiles,
+    projects,
+    queue,
+    runner,
+    timeline,
+    timers,
+  }
+}
+
+export function startServices({ runner, queue, cleanup, timers }: Services): void {
+  // Runs that are already under way take their slots before the queue fills any.
+  runner.recover()
+  queue.start()
+  cleanup.start()
+  timers.start()
+}

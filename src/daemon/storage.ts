@@ -1,0 +1,108 @@
+import { chmodSync, closeSync, existsSync, openSync, renameSync, statSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import type { ConfigFile } from '../platform/config/config-file.ts'
+import { Database } from '../platform/database.ts'
+import { ifExists, realPath } from '../platform/files.ts'
+import type { Log } from '../platform/log.ts'
+import { applyMigrations, type Migration, pendingMigrations } from '../platform/migrations.ts'
+import { DATABASE_FILE, VIGIL_DATABASE_FILE } from '../platform/paths.ts'
+import { damagedDatabase } from '../platform/storage-errors.ts'
+import { plural } from '../protocol/text.ts'
+import { backupPath, writeBackup } from './backup.ts'
+import { MIGRATIONS } from './migrations.ts'
+import { isEarlierHelm, upgradeEarlierHelm } from './upgrade/earlier-helm.ts'
+
+/** A larger file would slow every start, so it is read whole only before a migration and by `helm doctor`. */
+const ALWAYS_CHECKED_BYTES = 32_000_000
+
+export interface Storage {
+  database: Database
+  warnings: string[]
+}
+
+interface Condition {
+  isEarlier: boolean
+  pending: Migration[]
+}
+
+/** Opens the database, bringing it up to date. The caller holds the data folder's lock. */
+export async function openStorage(dataFolder: string, config: ConfigFile, log: Log): Promise<Storage> {
+  const path = join(dataFolder, DATABASE_FILE)
+  const warnings = adoptVigilDatabase(dataFolder, log)
+  const isNew = !holdsData(path, dataFolder)
+  const { isEarlier, pending } = isNew
+    ? { isEarlier: false, pending: [...MIGRATIONS] }
+    : examineDatabase(path)
+
+  makePrivate(dataFolder)
+  const database = new Database(path)
+  if (!isNew && pending.length > 0) {
+    const target = backupPath(dataFolder, 'before-upgrade')
+    await writeBackup({ database, dataFolder, configPath: config.path }, target, isEarlier)
+    log.info(`Backed up to ${target} before upgrading`)
+  }
+  database.prepareForWriting()
+  if (isEarlier) {
+    log.info(
+      `Upgraded ${plural(upgradeEarlierHelm(database, dataFolder, config.current), 'Item')} from earlier Helm`,
+    )
+  } else if (pending.length > 0) applyMigrations(database, pending)
+  return { database, warnings }
+}
+
+/** Reads without writing, and throws for a file that is damaged or from a newer Helm. */
+export function examineDatabase(path: string, thoroughly = false): Condition {
+  const database = new Database(path, { readonly: true })
+  try {
+    const condition = { isEarlier: isEarlierHelm(database), pending: pendingMigrations(database, MIGRATIONS) }
+    const readsAll = thoroughly || condition.pending.length > 0 || statSync(path).size < ALWAYS_CHECKED_BYTES
+    const damage = readsAll ? database.findDamage() : null
+    if (damage) throw damagedDatabase(`${path}: ${damage}`)
+    return condition
+  } finally {
+    database.close()
+  }
+}
+
+/** SQLite takes an emptied file for a new database, which would hide the loss behind an empty list. */
+function holdsData(path: string, dataFolder: string): boolean {
+  const size = ifExists(() => statSync(path).size)
+  if (size === 0 && existsSync(join(dataFolder, 'profiles'))) throw damagedDatabase(`${path} is empty`)
+  return Boolean(size)
+}
+
+function adoptVigilDatabase(dataFolder: string, log: Log): string[] {
+  const [vigil, helm] = [join(dataFolder, VIGIL_DATABASE_FILE), join(dataFolder, DATABASE_FILE)]
+  if (!existsSync(vigil)) return []
+  if (existsSync(helm)) {
+    return [
+      `${dataFolder} holds both ${DATABASE_FILE} and ${VIGIL_DATABASE_FILE}. Helm uses the first; move the other away.`,
+    ]
+  }
+  examineDatabase(vigil)
+  // Folds the write-ahead log into the file, so that one rename moves all of it.
+  const database = new Database(vigil)
+  try {
+    database.script('PRAGMA journal_mode = DELETE')
+  } finally {
+    database.close()
+  }
+  renameSync(vigil, helm)
+  log.info(`Renamed ${vigil} to ${DATABASE_FILE}`)
+  return []
+}
+
+/** Helm's own files are private wherever they lie. A folder that the user shares with other things is left open. */
+function makePrivate(dataFolder: string): void {
+  const isShared = existsSync(join(dataFolder, '.git')) || dataFolder === realPath(homedir())
+  const stats = statSync(dataFolder)
+  const isSticky = (stats.mode & 0o1000) !== 0
+  if (!isShared && !isSticky && stats.uid === process.getuid?.()) chmodSync(dataFolder, 0o700)
+
+  const path = join(dataFolder, DATABASE_FILE)
+  if (!existsSync(path)) closeSync(openSync(path, 'a', 0o600))
+  for (const file of [path, `${path}-wal`, `${path}-shm`]) ifExists(() => chmodSync(file, 0o600))
+  for (const folder of ['profiles', 'logs', 'backups'])
+    ifExists(() => chmodSync(join(dataFolder, folder), 0o700))
+}
