@@ -1,0 +1,225 @@
+import { existsSync, readdirSync } from 'node:fs'
+import { request } from 'node:http'
+import { join } from 'node:path'
+import { text } from 'node:stream/consumers'
+import { ROOT, read, Sandbox, write } from './sandbox.ts'
+import { until } from './wait.ts'
+
+/** A real daemon in a sandbox, reached through its HTTP API and its CLI. */
+export class Helm {
+  box = new Sandbox()
+  entry = join(ROOT, 'bin/helm.js')
+  dataFolder = join(this.box.home, '.helm')
+  repo = this.box.path('app')
+  url = ''
+  daemon = null
+
+  constructor() {
+    write(join(this.box.bin, 'claude'), read(ROOT, 'test/support/scripted-claude.sh'), 0o755)
+    this.agent('work')
+  }
+
+  get configPath() {
+    return join(this.dataFolder, 'helm.config.json')
+  }
+
+  get token() {
+    return read(this.box.home, '.helm/local-api-token').trim()
+  }
+
+  configure(config) {
+    write(
+      this.configPath,
+      typeof config === 'string' || Buffer.isBuffer(config) ? config : JSON.stringify(config, null, 2),
+    )
+  }
+
+  /** After a restart the daemon has its old port, so that clients find it again. */
+  async serve({ args = [], ...options } = {}) {
+    const port = this.url ? new URL(this.url).port : '0'
+    const daemon = this.spawnCli(['serve', '--port', port, ...args], options)
+    this.daemon = daemon
+    this.url = await until(() => {
+      if (daemon.child.exitCode !== null) throw new Error(`The daemon exited: ${daemon.output.stderr}`)
+      return /listening on (\S+)[\s\S]*Config: /.exec(daemon.output.stdout)?.[1]
+    })
+    return this
+  }
+
+  async kill(signal = 'SIGKILL') {
+    this.daemon?.child.kill(signal)
+    await this.daemon?.done
+  }
+
+  async restart() {
+    await this.kill()
+    await this.serve()
+  }
+
+  async dispose() {
+    await this.kill()
+    this.box.remove()
+  }
+
+  spawnCli(args, options = {}) {
+    const env = { ...(this.url ? { HELM_URL: this.url } : {}), ...options.env }
+    return this.box.spawn(process.execPath, [this.entry, ...args], { ...options, env })
+  }
+
+  cli(...args) {
+    const options = typeof args.at(-1) === 'object' ? args.pop() : {}
+    return this.spawnCli(args, options).done
+  }
+
+  /** Sends no token unless `headers` has one, like a plain curl. A string body goes as it is. */
+  request(method, path, body, headers = {}) {
+    return new Promise((resolve, reject) => {
+      const outgoing = request(`${this.url}${path}`, { method, headers, agent: false }, (response) => {
+        text(response).then((raw) => {
+          const isJson = response.headers['content-type']?.includes('application/json')
+          resolve({
+            ...(isJson ? JSON.parse(raw) : {}),
+            status: response.statusCode,
+            headers: response.headers,
+            raw,
+          })
+        }, reject)
+      })
+      outgoing.on('error', reject).end(typeof body === 'object' ? JSON.stringify(body) : body)
+    })
+  }
+
+  /** With the control token. The reply is the envelope, with the HTTP `status` beside it. */
+  async call(method, path, body, headers = {}) {
+    const authorized = { authorization: `Bearer ${this.token}`, ...headers }
+    return this.request(method, `/api${path}`, body, authorized)
+  }
+
+  async get(path, headers) {
+    return unwrap(await this.call('GET', path, undefined, headers))
+  }
+
+  async post(path, body) {
+    return unwrap(await this.call('POST', path, body))
+  }
+
+  /** Changes the running daemon's config. */
+  async reconfigure(change) {
+    const { config } = await this.get('/config/full')
+    change(config)
+    unwrap(await this.call('PUT', '/config', config))
+  }
+
+  add(fields = {}) {
+    return this.post('/items', {
+      kind: 'solve',
+      projectSlug: 'app',
+      title: 'Do the work',
+      prompt: 'Do it.',
+      ...fields,
+    })
+  }
+
+  item(item) {
+    return this.get(`/items/${item.id}`)
+  }
+
+  act(item, command, body) {
+    return this.post(`/items/${item.id}/${command}`, body)
+  }
+
+  /** For a command that is expected to be refused. */
+  try(item, command, body) {
+    return this.call('POST', `/items/${item.id}/${command}`, body)
+  }
+
+  attempts(item) {
+    return this.get(`/items/${item.id}/attempts`)
+  }
+
+  async eventTypes(item) {
+    return (await this.get(`/items/${item.id}/events`)).map((event) => event.type)
+  }
+
+  async notices(item) {
+    const entries = await this.get(`/items/${item.id}/timeline`)
+    return entries
+      .flatMap((entry) => (entry.type === 'notice' || entry.type === 'warning' ? [entry.text] : []))
+      .join('\n')
+  }
+
+  waitFor(item, isReached) {
+    const probe = async () => {
+      const current = await this.item(item)
+      return isReached(current) && current
+    }
+    return until(
+      probe,
+      async () => `${isReached}\n${JSON.stringify(await this.item(item))}\n${this.daemon.output.stderr}`,
+    )
+  }
+
+  /** Waits until the Item neither runs nor waits to, and its pull request is dealt with. */
+  settled(item) {
+    return this.waitFor(
+      item,
+      ({ status, delivery }) => !['running', 'ready'].includes(status) && delivery?.state !== 'pending',
+    )
+  }
+
+  async solve(fields) {
+    return this.settled(await this.add({ ...fields, run: 'now' }))
+  }
+
+  async followUp(item, prompt = 'More, please.', body = {}) {
+    return this.settled(await this.act(item, 'follow-up', { prompt, ...body }))
+  }
+
+  /** Retries, and starts it past the paused queue. */
+  async rerun(item, body) {
+    await this.act(item, 'retry', body)
+    return this.settled(await this.act(item, 'start'))
+  }
+
+  /** Says what the scripted agent does, for every Item or for the one with this number. */
+  agent(script, number = 'default') {
+    write(join(this.box.home, 'agent', `${number}.sh`), `${script}\n`)
+  }
+
+  /** What the scripted agent was given, each time that it ran for the Item. */
+  runs(item) {
+    const folder = join(this.box.home, 'runs', item.number)
+    return (existsSync(folder) ? readdirSync(folder) : [])
+      .sort((a, b) => a - b)
+      .map((run) => ({
+        prompt: read(folder, run, 'prompt'),
+        args: read(folder, run, 'args').trim().split('\n').join(' '),
+        env: read(folder, run, 'env'),
+        pid: Number(read(folder, run, 'pid')),
+      }))
+  }
+
+  /** A point at which a script waits for the test. The agent has `gate NAME`; any other script uses `shell`. */
+  gate(name) {
+    const path = join(this.box.home, 'gates', name)
+    write(`${path}.known`, '')
+    return {
+      shell: `touch '${path}.reached'; until [ -e '${path}.open' ]; do sleep 0.05; done`,
+      reached: () =>
+        until(
+          () => existsSync(`${path}.reached`),
+          () => `the gate ${name}`,
+        ),
+      open: () => write(`${path}.open`, ''),
+    }
+  }
+
+  git(...args) {
+    return this.box.git(this.repo, ...args)
+  }
+}
+
+function unwrap(reply) {
+  if (reply.error) throw new Error(`${reply.code}: ${reply.error}`)
+  return reply.data
+}

@@ -1,0 +1,65 @@
+import { symlinkSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, onTestFinished, test } from 'vitest'
+import { startFakeGitHub } from '../fakes/github.ts'
+import { Helm } from './helm.ts'
+
+/** A Helm that is not started yet, and is cleared away when the test ends. */
+export function newHelm() {
+  const helm = new Helm()
+  onTestFinished(() => helm.dispose())
+  return helm
+}
+
+/** A running Helm with the project `app`. `prepare` is called once the repository exists. */
+export async function startHelm({ project = {}, files, branch, prepare, ...config } = {}) {
+  const helm = newHelm()
+  helm.box.repository('app', files, branch)
+  helm.configure({ projects: [{ slug: 'app', repoPath: helm.repo, ...project }], ...config })
+  await prepare?.(helm)
+  return helm.serve()
+}
+
+/** Makes `app` the GitHub repository acme/app, which the real gh reaches through the fake. */
+export async function connectGitHub(helm, options = {}) {
+  const github = await startFakeGitHub({ dir: helm.box.root, ...options })
+  const origin = helm.box.addRemote(helm.repo, 'https://github.com/acme/app.git')
+  github.addRepo('acme/app', origin)
+  symlinkSync(process.env.HELM_TEST_GH, join(helm.box.bin, 'gh'))
+  Object.assign(helm.box.env, github.env)
+  return Object.assign(github, { origin })
+}
+
+export async function startHelmWithGitHub({ prepare, ...options } = {}) {
+  let github
+  const helm = await startHelm({
+    ...options,
+    async prepare(helm) {
+      github = await connectGitHub(helm)
+      onTestFinished(() => github.close())
+      await prepare?.(helm)
+    },
+  })
+  return { helm, github }
+}
+
+const HAS = {
+  gh: Boolean(process.env.HELM_TEST_GH),
+  'the agent CLIs': Boolean(process.env.HELM_TEST_AGENTS),
+  root: process.getuid() === 0,
+  Linux: process.platform === 'linux',
+}
+
+/** A suite that is skipped, by name, where something is lacking. With CI=true the lack fails instead. */
+export function describeWith(needs, name, body) {
+  const lacking = needs.filter((need) => !HAS[need]).join(' and ')
+  if (!lacking) return describe(name, body)
+  const title = `${name} (needs ${lacking})`
+  if (process.env.CI !== 'true') {
+    console.warn(`Skipped: ${title}`)
+    return describe.skip(title, body)
+  }
+  return test(title, () => {
+    throw new Error(`CI may not skip a suite, and this one needs ${lacking}.`)
+  })
+}
