@@ -8,6 +8,7 @@ import { until } from './wait.ts'
 /** A real daemon in a sandbox, reached through its HTTP API and its CLI. */
 export class Helm {
   box = new Sandbox()
+  node = process.execPath
   entry = join(ROOT, 'bin/helm.js')
   dataFolder = join(this.box.home, '.helm')
   repo = this.box.path('app')
@@ -63,7 +64,7 @@ export class Helm {
 
   spawnCli(args, options = {}) {
     const env = { ...(this.url ? { HELM_URL: this.url } : {}), ...options.env }
-    return this.box.spawn(process.execPath, [this.entry, ...args], { ...options, env })
+    return this.box.spawn(this.node, [this.entry, ...args], { ...options, env })
   }
 
   cli(...args) {

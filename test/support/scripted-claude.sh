@@ -42,7 +42,7 @@ result() {
 }
 say() { echo "{\"type\":\"assistant\",\"message\":{\"content\":[{\"type\":\"text\",\"text\":\"$1\"}]}}"; }
 commit() { git add --all && git commit --quiet --message "${1:-Work}"; }
-report() { echo "{\"summary\":\"$1\"${2:+,$2}}" >"$HELM_RESULT_FILE"; }
+report() { printf '%s\n' "{\"summary\":\"$1\"${2:+,$2}}" >"$HELM_RESULT_FILE"; }
 work() { echo "$HELM_ITEM_NUMBER run $RUN" >>"${1:-work.txt}" && commit && report 'Did the work.'; }
 crash() { result '"is_error":true,"api_error_status":500,"result":"API Error: 500"'; }
 bad_login() { result '"is_error":true,"api_error_status":401,"result":"Failed to authenticate."'; }

@@ -92,7 +92,8 @@ function checkBranches(repo: Repo, head: string, base: string): void {
 function checkNoneOpen(context: RepoContext, branch: string, base: string): void {
   if (context.allowDuplicates) return
   const head = `${ownerOf(context.repo.fullName)}:${branch}`
-  if (listPulls(context, new URLSearchParams({ head, base })).length > 0) {
+  const open = listPulls(context, new URLSearchParams({ head, base }))
+  if (open.some((pull) => sameName(pull.head.repo.full_name, context.repo.fullName))) {
     throw refused(`A pull request already exists for ${head}.`)
   }
 }

@@ -30,7 +30,10 @@ export const messagesApi: Protocol = {
   offersTools: (body) => objectsIn(body.tools).length > 0,
   describe: (body) => ({
     model: String(body.model),
-    effort: effortIn(body.output_config),
+    // For newer models Pi sets the effort on a message, which overrides the request's.
+    effort: effortIn(
+      (objectsIn(body.messages).findLast((message) => message.output_config) ?? body).output_config,
+    ),
     text: textIn(body.messages),
   }),
   complete,
