@@ -3,6 +3,8 @@ import type { Command } from 'commander'
 export interface CommandEntry {
   group: string
   summary: string
+  /** The subcommand that is meant when none is named. */
+  usually?: string
   /** Only the command that runs is loaded. */
   load(): Promise<(command: Command) => void>
 }
@@ -15,6 +17,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
   add: {
     group: WORK,
     summary: 'Add an Item',
+    usually: 'solve',
     load: async () => (await import('./commands/add.ts')).defineAdd,
   },
   list: {
@@ -40,26 +43,31 @@ export const COMMANDS: Record<string, CommandEntry> = {
   queue: {
     group: WORK,
     summary: 'Show, pause or resume the queue',
+    usually: 'status',
     load: async () => (await import('./commands/queue.ts')).defineQueue,
   },
   project: {
     group: SETUP,
     summary: 'Add, list or change the repositories that Helm works on',
+    usually: 'list',
     load: async () => (await import('./commands/project.ts')).defineProject,
   },
   profile: {
     group: SETUP,
     summary: 'Keep separate sets of projects and Items',
+    usually: 'list',
     load: async () => (await import('./commands/profile.ts')).defineProfile,
   },
   config: {
     group: SETUP,
     summary: 'Show or change the config',
+    usually: 'show',
     load: async () => (await import('./commands/config.ts')).defineConfig,
   },
   access: {
     group: SETUP,
     summary: 'Pair a client with a token of its own, or revoke one',
+    usually: 'list',
     load: async () => (await import('./commands/access.ts')).defineAccess,
   },
   demo: {

@@ -5,6 +5,7 @@ import { decodeText } from '../platform/decode.ts'
 import { expandPath } from '../platform/paths.ts'
 import { codeOf, HelmError, messageOf } from '../protocol/errors.ts'
 import type { SelectionRequest } from '../protocol/requests.ts'
+import { plural } from '../protocol/text.ts'
 import {
   AGENT_NAMES,
   type AgentName,
@@ -68,7 +69,11 @@ export async function readPrompt(options: PromptOptions, isOptional: boolean): P
   if (options.prompt !== undefined) return options.prompt
   if (options.promptFile !== undefined) return readTextFile(options.promptFile)
   if (process.stdin.isTTY || (isOptional && (await isSilentSocket()))) return undefined
-  return (await readTextFile('-')) || undefined
+  const piped = await readTextFile('-')
+  // In a `while read` loop this takes the lines that were meant for later rounds.
+  if (piped && isOptional)
+    process.stderr.write(`Read the prompt from stdin (${plural(piped.trim().split('\n').length, 'line')}).\n`)
+  return piped || undefined
 }
 
 /** A program that starts Helm often leaves it a socket for stdin, and neither writes to it nor closes it. */

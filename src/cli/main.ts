@@ -6,13 +6,15 @@ import { printError, printJson } from './output.ts'
 
 const DAEMON_ALIASES = ['start', 'stop', 'status']
 
-/** `helm --url U list` means `helm list --url U`, and `helm daemon stop` means `helm stop`. */
+/** `helm --url U list` means `helm list --url U`, and `helm queue` means `helm queue status`, and so on. */
 function normalise(args: string[]): string[] {
   const [first = '', second = ''] = args
   if (first === '--url' && args.length > 2) return [...normalise(args.slice(2)), first, second]
   if (first === 'daemon' && DAEMON_ALIASES.includes(second)) return args.slice(1)
   if (first === 'help' && args.length > 1) return [...args.slice(1), '--help']
-  return args
+  const usual = COMMANDS[first]?.usually
+  const namesNoSubcommand = second === '' || (second.startsWith('-') && !['-h', '--help'].includes(second))
+  return usual && namesNoSubcommand ? [first, usual, ...args.slice(1)] : args
 }
 
 async function buildProgram(chosen: string | undefined): Promise<Command> {

@@ -18,7 +18,7 @@ import type { Services } from './services.ts'
 export function createApi(services: Services): Routes {
   const { items, presenter, profiles, config, log } = services
   const present = presenter.reply.bind(presenter)
-  const handlers = new ItemHandlers(items, present)
+  const handlers = new ItemHandlers(items, config, present)
   const features = [
     daemonRoutes(services),
     configRoutes(services),

@@ -108,9 +108,10 @@ async function checkGh(projects: ProjectView[], createsPullRequests: boolean): P
 function checkProjects(projects: ProjectView[]): Finding[] {
   if (projects.length === 0)
     return [{ subject: 'projects', level: 'warning', text: 'None yet. Run `helm project add <path>`.' }]
-  return projects.map(({ slug, problem, verify, baseBranch }) => {
+  return projects.map(({ slug, problem, warnings, verify, baseBranch }) => {
     const subject = `project ${slug}`
-    if (problem) return { subject, level: 'error', text: problem }
+    if (problem || warnings.length > 0)
+      return { subject, level: 'error', text: problem ?? warnings.join('\n') }
     if (verify.length > 0)
       return { subject, level: 'ok', text: `from ${baseBranch}, checked by ${verify.join('; ')}` }
     return {

@@ -1,17 +1,28 @@
 import { chmodSync, existsSync, renameSync, rmSync } from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
+import { glob } from 'tinyglobby'
 import { Database } from '../platform/database.ts'
-import { makePrivateFolder } from '../platform/files.ts'
+import { makePrivateFolder, writePrivateFile } from '../platform/files.ts'
 import { lockDataFolder } from '../platform/lock.ts'
 import { CONFIG_FILE, DATABASE_FILE } from '../platform/paths.ts'
+import { isStepRunning } from '../platform/steps/step.ts'
+import { StepFiles } from '../platform/steps/step-files.ts'
 import { asStorageError } from '../platform/storage-errors.ts'
 import { codeOf, HelmError } from '../protocol/errors.ts'
 import { backupPath, copyIfPresent } from './backup.ts'
 import { examineDatabase } from './storage.ts'
 import { EARLIER_PROFILES_FILE } from './upgrade/earlier-profiles.ts'
 
+/** Tells the next daemon that the database is older than the repositories and logs around it. */
+export const RESTORED_MARKER = 'restored'
+
 /** Puts a backup in place while no daemon runs. Gives the folder that keeps the database it replaced, if any. */
-export async function restoreBackup(backup: string, dataFolder: string): Promise<string | null> {
+export async function restoreBackup(
+  backup: string,
+  dataFolder: string,
+  stopsRuns: boolean,
+): Promise<string | null> {
   const source = join(backup, DATABASE_FILE)
   if (!existsSync(source)) {
     throw new HelmError(
@@ -23,11 +34,13 @@ export async function restoreBackup(backup: string, dataFolder: string): Promise
   const incoming = join(dataFolder, `${DATABASE_FILE}.incoming`)
   try {
     assertSound(source)
+    await endLiveSteps(dataFolder, stopsRuns)
     await copyDatabase(source, incoming)
     chmodSync(incoming, 0o600)
     for (const name of ['profiles', CONFIG_FILE, EARLIER_PROFILES_FILE]) {
       await copyIfPresent(join(backup, name), join(dataFolder, name))
     }
+    writePrivateFile(join(dataFolder, RESTORED_MARKER), `${backup}\n`)
     const replaced = setAside(dataFolder)
     renameSync(incoming, join(dataFolder, DATABASE_FILE))
     return replaced
@@ -36,6 +49,25 @@ export async function restoreBackup(backup: string, dataFolder: string): Promise
   } finally {
     rmSync(incoming, { force: true })
     unlock()
+  }
+}
+
+/** The restored database would know nothing of these processes, and could start a second agent beside one. */
+async function endLiveSteps(dataFolder: string, stopsRuns: boolean): Promise<void> {
+  const scripts = await glob('profiles/*/attempts/*/*/run.sh', { cwd: dataFolder, absolute: true })
+  const steps = scripts
+    .map((script) => new StepFiles(dirname(script)))
+    .filter((files) => files.exitCode() === null)
+  for (const files of steps) {
+    if (!(await isStepRunning(files))) continue
+    if (!stopsRuns) {
+      throw new HelmError(
+        'runs_active',
+        'A run is still going, and nothing was restored. Wait for it, or use --stop-runs; its worktree stays as it is.',
+      )
+    }
+    files.requestStop('cancelled')
+    while (await isStepRunning(files)) await delay(50)
   }
 }
 

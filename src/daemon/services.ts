@@ -1,3 +1,5 @@
+import { existsSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
 import { AgentAvailability } from '../agents/availability.ts'
 import { Dispatcher } from '../delivery/dispatcher.ts'
 import { Attempts } from '../evidence/attempts.ts'
@@ -21,6 +23,7 @@ import { ItemPresenter } from '../runs/presenter.ts'
 import { Queue } from '../runs/queue.ts'
 import { Runner } from '../runs/runner.ts'
 import { Credentials } from './access/credentials.ts'
+import { RESTORED_MARKER } from './restore.ts'
 
 /** What the process provides before any feature exists. */
 export interface Foundation {
@@ -102,7 +105,16 @@ export function createServices(foundation: Foundation): Services {
   }
 }
 
-export function startServices({ runner, queue, cleanup, timers }: Services): void {
+export function startServices({ runner, queue, cleanup, timers, dataFolder }: Services): void {
+  const restoredMarker = join(dataFolder, RESTORED_MARKER)
+  if (existsSync(restoredMarker)) {
+    // What the backup shows as running or queued may have run, and been built on, since.
+    runner.interruptAll(
+      'The run was under way when the backup was made. Its branch and worktree are as they were left.',
+    )
+    queue.pause()
+    rmSync(restoredMarker)
+  }
   // Runs that are already under way take their slots before the queue fills any.
   runner.recover()
   queue.start()

@@ -1,4 +1,13 @@
-import { chmodSync, closeSync, existsSync, openSync, renameSync, statSync } from 'node:fs'
+import {
+  chmodSync,
+  closeSync,
+  existsSync,
+  openSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import type { ConfigFile } from '../platform/config/config-file.ts'
@@ -37,17 +46,21 @@ export async function openStorage(dataFolder: string, config: ConfigFile, log: L
 
   makePrivate(dataFolder)
   const database = new Database(path)
-  if (!isNew && pending.length > 0) {
-    const target = backupPath(dataFolder, 'before-upgrade')
-    await writeBackup({ database, dataFolder, configPath: config.path }, target, isEarlier)
-    log.info(`Backed up to ${target} before upgrading`)
+  const backup = !isNew && pending.length > 0 ? backupPath(dataFolder, 'before-upgrade') : null
+  if (backup) await writeBackup({ database, dataFolder, configPath: config.path }, backup, isEarlier)
+  try {
+    database.prepareForWriting()
+    if (isEarlier) {
+      log.info(
+        `Upgraded ${plural(upgradeEarlierHelm(database, dataFolder, config.current), 'Item')} from earlier Helm`,
+      )
+    } else if (pending.length > 0) applyMigrations(database, pending)
+  } catch (error) {
+    // The upgrade has rolled back, and a service that keeps restarting would fill the disk with copies.
+    if (backup) rmSync(backup, { recursive: true })
+    throw error
   }
-  database.prepareForWriting()
-  if (isEarlier) {
-    log.info(
-      `Upgraded ${plural(upgradeEarlierHelm(database, dataFolder, config.current), 'Item')} from earlier Helm`,
-    )
-  } else if (pending.length > 0) applyMigrations(database, pending)
+  if (backup) log.info(`The data from before the upgrade is in ${backup}`)
   return { database, warnings }
 }
 
@@ -65,11 +78,17 @@ export function examineDatabase(path: string, thoroughly = false): Condition {
   }
 }
 
-/** SQLite takes an emptied file for a new database, which would hide the loss behind an empty list. */
+/** SQLite takes an emptied or missing file for a new database, which would hide the loss behind an empty list. */
 function holdsData(path: string, dataFolder: string): boolean {
   const size = ifExists(() => statSync(path).size)
-  if (size === 0 && existsSync(join(dataFolder, 'profiles'))) throw damagedDatabase(`${path} is empty`)
-  return Boolean(size)
+  if (size) return true
+  const hasHadRuns = ifExists(() => readdirSync(join(dataFolder, 'profiles')))?.some((profile) =>
+    existsSync(join(dataFolder, 'profiles', profile, 'attempts')),
+  )
+  if (!hasHadRuns) return false
+  throw damagedDatabase(
+    `${path} is ${size === null ? 'missing' : 'empty'}; to start anew instead, move profiles/ away`,
+  )
 }
 
 function adoptVigilDatabase(dataFolder: string, log: Log): string[] {

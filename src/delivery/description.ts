@@ -1,4 +1,4 @@
-import type { StoredAttempt } from '../evidence/attempts.ts'
+import { type StoredAttempt, summaryOf } from '../evidence/attempts.ts'
 import { describeExit } from '../execution/project-command.ts'
 import { type Item, labelOf } from '../items/item.ts'
 import type { CheckRun } from '../protocol/attempts.ts'
@@ -12,6 +12,7 @@ const END_MARKER = '<!-- /helm -->'
 export interface Story {
   item: Item
   commit: string
+  /** Those whose work the pull request holds. */
   attempts: StoredAttempt[]
 }
 
@@ -27,7 +28,8 @@ export function pullRequestTitle(story: Story, prefix: string): string {
 /** The agent's account, the source, then Helm's own evidence between markers. */
 export function pullRequestBody(story: Story): string {
   const { item } = story
-  const account = mainAttempt(story)?.state.report?.prBody ?? item.resultSummary ?? ''
+  const main = mainAttempt(story)
+  const account = main?.state.report?.prBody ?? (main && summaryOf(main)) ?? ''
   const source = item.source?.url && `Source: <${item.source.url}>`
   return withEvidence([defuse(account), source].filter(Boolean).join('\n\n'), story)
 }
@@ -52,16 +54,18 @@ function defuse(account: string): string {
   return openFence ? `${text}\n${openFence}` : text
 }
 
-/** A repair's report speaks of the repair, so the pull request takes its words from the run that it mended. */
+/** A repair or a follow-up speaks of its own part, so the words come from the latest run of the whole task. */
 function mainAttempt({ attempts }: Story): StoredAttempt | undefined {
-  const reported = attempts.filter(({ state }) => state.report)
-  return reported.findLast(({ spec }) => spec.job.instruction === null) ?? reported.at(-1)
+  const told = attempts.filter(summaryOf)
+  return told.findLast(({ spec }) => spec.job.instruction === null) ?? told[0]
 }
 
 function describeEvidence({ item, commit, attempts }: Story): string {
   const attempt = attempts.findLast(({ state }) => state.verification?.commit === commit)
   const checks = attempt?.state.checks ?? []
-  const flags = attempt?.state.verification?.flags ?? []
+  const unfinished =
+    attempt && attempt.state.agent?.kind !== 'completed' ? ['The agent did not finish its work.'] : []
+  const flags = [...unfinished, ...(attempt?.state.verification?.flags ?? [])]
   const repairs = attempt?.spec.run.repairsUsed ?? 0
 
   const lines = ['### Checked by Helm', '', verdict(attempt, commit, repairs)]
@@ -80,11 +84,11 @@ function verdict(attempt: StoredAttempt | undefined, commit: string, repairs: nu
     case 'passed':
       return `Helm ran these checks itself at ${at}${after}. All passed.`
     case 'failed':
-      return `**The checks failed** at ${at}${after}. A person asked for this pull request all the same.`
+      return `**The checks failed** at ${at}${after}.`
     case 'none':
       return `**No checks were run** at ${at}: the project has none.`
     default:
-      return `**Helm has not checked ${at}.** A person asked for this pull request all the same.`
+      return `**Helm has not checked ${at}.**`
   }
 }
 

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto'
-import { existsSync } from 'node:fs'
 import type { Attempts } from '../evidence/attempts.ts'
 import { type Item, labelOf } from '../items/item.ts'
 import { wrongState } from '../items/lifecycle.ts'
@@ -7,16 +6,12 @@ import type { EventDraft, Items } from '../items/store.ts'
 import { MINUTE } from '../platform/clock.ts'
 import type { ConfigFile } from '../platform/config/config-file.ts'
 import { KeyedMutex } from '../platform/mutex.ts'
-import { type Outbox, PermanentFailure } from '../platform/outbox.ts'
+import type { Outbox } from '../platform/outbox.ts'
 import { HelmError, messageOf } from '../protocol/errors.ts'
 import type { Delivery } from '../protocol/items.ts'
-import { branchNameOf, findRemote } from '../workspaces/repository.ts'
-import type { Workspace } from '../workspaces/workspace.ts'
-import { markerOf, pullRequestBody, pullRequestTitle, withEvidence } from './description.ts'
-import type { Forge, PullRequest } from './forge.ts'
 import { findForge } from './github.ts'
-import { projectBaseBranch, requireBranch } from './item-work.ts'
-import { pushCommit, remoteHasBranch } from './push.ts'
+import { requireBranch } from './item-work.ts'
+import { carriesOtherCommits, confirmReported, type Published, planRoute, publish } from './publish.ts'
 
 const NO_FORGE = 'The repository has no GitHub remote, so the branch waits to be merged locally.'
 
@@ -29,6 +24,8 @@ interface Parcel {
   branch: string | null
   /** The pull request that the agent says it opened. */
   reportedUrl: string | null
+  /** A person asked for it. */
+  isRequested?: boolean
 }
 
 export interface FinishedWork {
@@ -72,7 +69,7 @@ export class Dispatcher {
       return
     }
     const delivery = refusal ?? { state: 'held', reason: 'The work is not committed on a branch.' }
-    this.#settle(item, delivery, { type: 'dispatch_skipped', payload: { reason: delivery.reason } })
+    this.#settle(item, delivery, skipped(delivery))
     if (commit && reportedUrl) this.#send(item, { commit, branch: null, reportedUrl })
   }
 
@@ -90,7 +87,8 @@ export class Dispatcher {
       throw new HelmError('unsupported', `${NO_FORGE} Run \`helm item merge ${labelOf(requested)}\`.`)
     }
     const item = assertInReview(this.#reload(requested))
-    const { delivery } = await this.#firstTry(this.#send(item, { commit, branch: name, reportedUrl: null }))
+    const sent = this.#send(item, { commit, branch: name, reportedUrl: null, isRequested: true })
+    const { delivery } = await this.#firstTry(sent)
     if (delivery?.state === 'failed')
       throw new HelmError('forge_failed', delivery.reason ?? 'The pull request failed.')
   }
@@ -104,7 +102,7 @@ export class Dispatcher {
     return null
   }
 
-  #send(item: Item, contents: Pick<Parcel, 'commit' | 'branch' | 'reportedUrl'>): Item {
+  #send(item: Item, contents: Pick<Parcel, 'commit' | 'branch' | 'reportedUrl' | 'isRequested'>): Item {
     const store = this.#items.of(item.profileId)
     const deliveryId = randomUUID()
     return store.transaction(() => {
@@ -133,75 +131,51 @@ export class Dispatcher {
     const item = this.#addressee(parcel)
     if (!item?.workspace) return
     const forge = await findForge(item.workspace.repoPath)
-    if (!forge) {
-      const event = { type: 'dispatch_skipped', payload: { reason: NO_FORGE } }
-      if (parcel.branch && this.#addressee(parcel))
-        this.#settle(item, { state: 'local', reason: NO_FORGE }, event)
-      return
-    }
+    if (!forge) return this.#skip(parcel, { state: 'local', reason: NO_FORGE })
 
-    const reported = parcel.reportedUrl ? await forge.findByUrl(parcel.reportedUrl) : null
-    const confirmed =
-      reported?.isFromSameRepository && reported.headCommit === parcel.commit ? reported : null
-    if (confirmed) {
-      await this.#refreshEvidence(forge, confirmed, item, parcel)
-      this.#recordPullRequest(parcel, confirmed, 'pr_linked')
-    } else if (parcel.branch)
-      await this.#publish(forge, item, item.workspace, { ...parcel, branch: parcel.branch })
+    const { workspace } = item
+    const { commit, branch, reportedUrl } = parcel
+    const publication = {
+      forge,
+      item,
+      workspace,
+      commit,
+      config: this.#config.current,
+      attempts: this.#attempts.of(item),
+    }
+    const confirmed = reportedUrl && (await confirmReported(publication, reportedUrl))
+    if (confirmed) return this.#record(parcel, confirmed)
+    if (branch === null) return
+
+    const route = await planRoute(publication, branch)
+    if (
+      !parcel.isRequested &&
+      item.pushedCommit === null &&
+      (await carriesOtherCommits(publication, route))
+    ) {
+      const reason = `The branch starts from ${item.baseRef}, whose commits are not on ${route.remote}/${route.base} and would go out with it.`
+      return this.#skip(parcel, { state: 'held', reason })
+    }
+    const notePush = (): unknown => this.#items.of(item.profileId).update(item.id, { pushedCommit: commit })
+    this.#record(parcel, await publish(publication, route, notePush))
   }
 
-  async #publish(
-    forge: Forge,
-    item: Item,
-    workspace: Workspace,
-    parcel: Parcel & { branch: string },
-  ): Promise<void> {
-    const { branch, commit } = parcel
-    const cwd =
-      workspace.state === 'ready' && existsSync(workspace.path) ? workspace.path : workspace.repoPath
-    const remote = (await findRemote(cwd)) ?? 'origin'
-    const ownBase = branchNameOf(item.baseRef ?? '', remote)
-    const fallbackBase = await projectBaseBranch(item, workspace, this.#config.current).catch(() => ownBase)
-    if (branch === ownBase || branch === fallbackBase) {
-      throw new PermanentFailure(`The work is on ${branch} itself, and Helm never pushes a base branch.`)
-    }
-
-    await pushCommit({ cwd, remote, branch, commit, pushedBefore: item.pushedCommit })
-    this.#items.of(item.profileId).update(item.id, { pushedCommit: commit })
-
-    // Looked up first, since an earlier try may have opened it without living to say so.
-    const existing = (await forge.findByBranch(branch)).find((pull) => isTheItems(pull, item, commit))
-    if (existing) {
-      await this.#refreshEvidence(forge, existing, item, parcel)
-      const isKnown = item.pushedCommit !== null && item.prUrl === existing.url
-      const isOurs = existing.body.includes(markerOf(item))
-      const firstEvent = isOurs ? 'pr_created' : 'pr_linked'
-      return this.#recordPullRequest(parcel, existing, isKnown ? 'pr_updated' : firstEvent)
-    }
-
-    const canUseOwnBase = ownBase === fallbackBase || (await remoteHasBranch(cwd, remote, ownBase))
-    const story = { item, commit, attempts: this.#attempts.of(item) }
-    const created = await forge.create({
-      branch,
-      base: canUseOwnBase ? ownBase : fallbackBase,
-      title: pullRequestTitle(story, this.#config.current.github.prPrefix),
-      body: pullRequestBody(story),
-    })
-    this.#recordPullRequest(parcel, created, 'pr_created')
-  }
-
-  async #refreshEvidence(forge: Forge, pull: PullRequest, item: Item, { commit }: Parcel): Promise<void> {
-    const body = withEvidence(pull.body, { item, commit, attempts: this.#attempts.of(item) })
-    if (pull.state === 'open' && body !== pull.body) await forge.setBody(pull, body)
+  #skip(parcel: Parcel, delivery: Delivery): void {
+    const item = this.#addressee(parcel)
+    if (item && parcel.branch) this.#settle(item, delivery, skipped(delivery))
   }
 
   /** The pull request exists whatever has become of the Item meanwhile, so its link is always kept. */
-  #recordPullRequest(parcel: Parcel, pull: PullRequest, type: string): void {
+  #record(parcel: Parcel, { pull, event }: Published): void {
     const store = this.#items.of(parcel.profileId)
     store.transaction(() => {
-      const item = store.update(parcel.itemId, { prUrl: pull.url }, { type, payload: { url: pull.url } })
-      if (item.deliveryId === parcel.deliveryId)
-        this.#settle(item, { state: 'opened', reason: null }, { type: 'action_completed' })
+      const item = store.update(
+        parcel.itemId,
+        { prUrl: pull.url },
+        { type: event, payload: { url: pull.url } },
+      )
+      if (item.deliveryId !== parcel.deliveryId) return
+      this.#settle(item, { state: 'opened', reason: null }, { type: 'action_completed' })
     })
   }
 
@@ -232,11 +206,6 @@ export class Dispatcher {
   }
 }
 
-/** A branch name alone proves nothing: a fork or a long-merged pull request can share it. */
-function isTheItems(pull: PullRequest, item: Item, commit: string): boolean {
-  if (!pull.isFromSameRepository) return false
-  if (pull.state === 'open') return true
-  // One that was closed before Helm could record it is not opened again; one that Helm knew of may be.
-  const isUnrecorded = item.prUrl !== pull.url && pull.body.includes(markerOf(item))
-  return pull.headCommit === commit && (pull.state === 'merged' || isUnrecorded)
+function skipped({ reason }: Delivery): EventDraft {
+  return { type: 'dispatch_skipped', payload: { reason } }
 }

@@ -7,9 +7,9 @@ import type { ItemDiff } from '../protocol/items.ts'
 import { diffCommits } from '../workspaces/diff.ts'
 import { branchTip, gitOrNull, isAncestor } from '../workspaces/git.ts'
 import { findForkPoint } from '../workspaces/open.ts'
+import { findUncommittedWork } from '../workspaces/ownership.ts'
 import { detectBaseBranch, resolveBase } from '../workspaces/repository.ts'
-import { readChanges } from '../workspaces/status.ts'
-import { helmsOwnPaths, isAmong, type Workspace } from '../workspaces/workspace.ts'
+import type { Workspace } from '../workspaces/workspace.ts'
 
 export interface Branch {
   workspace: Workspace
@@ -61,6 +61,5 @@ async function diffBase(item: Item, repoPath: string, started: string, head: str
 
 async function uncommittedIn(workspace: Workspace): Promise<string[]> {
   if (workspace.state !== 'ready' || !existsSync(workspace.path)) return []
-  const { tracked, untracked } = await readChanges(workspace.path)
-  return [...tracked, ...untracked.filter((file) => !isAmong(file, helmsOwnPaths(workspace)))].slice(0, 1_000)
+  return (await findUncommittedWork(workspace)).slice(0, 1_000)
 }

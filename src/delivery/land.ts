@@ -3,7 +3,6 @@ import { type Item, labelOf } from '../items/item.ts'
 import { wrongState } from '../items/lifecycle.ts'
 import type { ItemStore } from '../items/store.ts'
 import { now } from '../platform/clock.ts'
-import { realPath } from '../platform/files.ts'
 import type { Config } from '../protocol/config.ts'
 import { HelmError } from '../protocol/errors.ts'
 import { firstLine } from '../protocol/text.ts'
@@ -38,7 +37,7 @@ export async function landLocally(
     commit: branch.commit,
     target,
     message: `Merge ${labelOf(item)}: ${firstLine(item.title).replaceAll('\0', '')}`,
-    scratchPath: join(realPath(worktreeFolderOf(project)), `helm-merge-${item.id.slice(0, 8)}`),
+    scratchPath: join(worktreeFolderOf(project), `helm-merge-${item.id.slice(0, 8)}`),
   })
   const deployState = { merged: true, mergedAt: now(), mergeSha, checkedAt: now(), deployments: [] }
   const changes = { deployState, delivery: { state: 'merged', reason: `Merged into ${target}` } } as const
@@ -57,21 +56,25 @@ async function findTarget(item: Item, { workspace }: Branch, config: Config): Pr
     : branchNameOf(await projectBaseBranch(item, workspace, config), remote)
 }
 
+function findLackOfProof({ verification, runOutcome }: Item, commit: string): string | null {
+  if (verification.state === 'failed') return 'Its checks failed. Send a follow-up to fix them.'
+  if (runOutcome === 'errored' || runOutcome === 'cancelled')
+    return 'Its agent did not finish. Resume it, or send a follow-up.'
+  if (verification.state === 'passed' && verification.commit !== commit) {
+    return 'Its branch has changed since it was checked. A follow-up runs the checks again.'
+  }
+  return verification.flags.join(' ') || null
+}
+
 async function refuseUnproven(
   item: Item,
-  { workspace }: Branch,
+  { workspace, commit }: Branch,
   target: string,
   store: ItemStore,
 ): Promise<void> {
   const anyway = 'Use --force to merge it all the same.'
-  const { state, flags } = item.verification
-  if (state === 'failed') {
-    throw new HelmError(
-      'checks_failed',
-      `The checks of ${labelOf(item)} failed. Send a follow-up to fix them. ${anyway}`,
-    )
-  }
-  if (flags.length > 0) throw new HelmError('checks_failed', `${flags.join(' ')} ${anyway}`)
+  const lack = findLackOfProof(item, commit)
+  if (lack) throw new HelmError('checks_failed', `${labelOf(item)} was not merged. ${lack} ${anyway}`)
 
   const parent = item.baseItemId && store.find(item.baseItemId)
   if (

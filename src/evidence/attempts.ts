@@ -52,6 +52,12 @@ export class Attempts {
   }
 }
 
+/** The Attempts that share the latest one's workspace. */
+export function sinceFreshStart(attempts: StoredAttempt[]): StoredAttempt[] {
+  const start = attempts.findLastIndex(({ spec }) => spec.job.workspace === null)
+  return attempts.slice(Math.max(start, 0))
+}
+
 export function promptOf({ state }: StoredAttempt): string | null {
   return state.replacementPrompt ?? state.prompt ?? null
 }

@@ -3,6 +3,7 @@ import type { Agent, StreamReader } from '../agents/agent.ts'
 import { AGENTS } from '../agents/registry.ts'
 import { MINUTE } from '../platform/clock.ts'
 import { describeMissingProgram, type Environment } from '../platform/environment.ts'
+import { COMMAND_NOT_FOUND } from '../platform/process.ts'
 import type { Line } from '../platform/steps/line-reader.ts'
 import { runStep, type StepResult } from '../platform/steps/step.ts'
 import type { Activity } from '../protocol/attempts.ts'
@@ -17,7 +18,6 @@ import { enterPhase, stepScope, tell, workspaceOf, workspaceVariables } from './
 const MAX_ACTIVITIES = 5_000
 const MAX_ACTIVITY_CHARACTERS = 4_000
 const MAX_MESSAGE_CHARACTERS = 10_000
-const COMMAND_NOT_FOUND = 127
 
 /** Runs the agent, or picks up the one that is running, and records how it ended. */
 export async function runAgent(run: Run, variables: Environment): Promise<AgentOutcome> {
@@ -53,7 +53,8 @@ export async function runAgent(run: Run, variables: Environment): Promise<AgentO
   outcome = { ...outcome, message: truncate(outcome.message, MAX_MESSAGE_CHARACTERS) }
   const { usage } = journal.progress
   if (usage) journal.emit([['usage', { type: 'usage', usage }]])
-  journal.record({ agent: outcome, report: readReport(workspaceOf(run).path, job.item.planDirName) })
+  const report = readReport(workspaceOf(run).path, job.item.planDirName, (text) => tell(run, 'warning', text))
+  journal.record({ agent: outcome, report })
   return outcome
 }
 

@@ -61,10 +61,8 @@ export interface ProjectCommands {
 /** How the workspace stood when the agent got it. */
 export interface Start {
   commit: string
-  branch: string | null
-  /** Main only: what was uncommitted, and what was ignored. */
-  fingerprint: string | null
-  ignored: string[]
+  /** Main only: every branch, with its commit. */
+  refs?: Record<string, string>
 }
 
 export type AgentOutcome = AgentEnding | { kind: 'cancelled' | 'timed_out'; message: string }
@@ -84,7 +82,7 @@ export interface Progress {
   phase?: AttemptPhase
   workspace?: Workspace | null
   commands?: ProjectCommands
-  untrackedBeforeSetup?: string[]
+  looseBeforeSetup?: string[]
   start?: Start
   prompt?: string
   /** Sent to a new session, after the agent refused to resume the old one. */
@@ -94,7 +92,7 @@ export interface Progress {
   agent?: AgentOutcome
   report?: AgentReport | null
   work?: Work
-  checkPlace?: { path: string; port: number | null; untrackedBefore: string[] }
+  checkPlace?: { path: string; port: number | null; looseBefore: string[] }
   checks?: CheckRun[]
   /** The check after which the tree was no longer the commit's, and what it had changed. */
   drift?: string

@@ -1,4 +1,5 @@
 import type { Environment } from '../platform/environment.ts'
+import { COMMAND_NOT_FOUND } from '../platform/process.ts'
 import { asStorageError } from '../platform/storage-errors.ts'
 import type { AttemptOutcome } from '../protocol/attempts.ts'
 import { messageOf } from '../protocol/errors.ts'
@@ -7,6 +8,7 @@ import { describeDenials, runAgent } from './agent-phase.ts'
 import { collectWork, noteWhereAgentStopped } from './collect.ts'
 import type { AgentOutcome, Ending, Job, Run, Solver, Work } from './job.ts'
 import { prepareWorkspace } from './prepare.ts'
+import { findMissingProgram } from './project-command.ts'
 import { describeFailedChecks } from './prompt.ts'
 import { removeReport } from './report.ts'
 import { workspaceOf } from './run-scope.ts'
@@ -76,6 +78,11 @@ async function proveWork(run: Run, work: Work): Promise<Ending | null> {
   const verification = await verifyWork(run, work)
   if (verification.state !== 'failed') return { outcome: 'succeeded', error: null }
   const { checks = [], drift } = journal.progress
+  // No change to the code brings a missing program, so no repair is paid for.
+  const missing = checks
+    .map((check) => check.exitCode === COMMAND_NOT_FOUND && findMissingProgram(check.command))
+    .find(Boolean)
+  if (missing) return { outcome: 'checks_failed', error: `A check could not run: ${missing}` }
   const failed = checks.filter((check) => check.exitCode !== 0).map((check) => inlineCode(check.command))
   const error = failed.length > 0 ? `Checks failed: ${listSome(failed)}` : (drift ?? 'Checks failed')
   return { outcome: 'checks_failed', error, repair: describeFailedChecks(checks, drift) }

@@ -3,12 +3,14 @@ import { join } from 'node:path'
 import { HelmError } from '../protocol/errors.ts'
 import { listSome } from '../protocol/text.ts'
 import { copyFiles } from '../workspaces/copy-files.ts'
-import { currentBranch, headCommit } from '../workspaces/git.ts'
-import { openMain, openWorktree } from '../workspaces/open.ts'
-import { fingerprintChanges, readIgnored, readUntrackedEntries } from '../workspaces/status.ts'
+import { headCommit } from '../workspaces/git.ts'
+import { createWorktree, openMain, reopenWorktree, type WorkspaceKeeper } from '../workspaces/open.ts'
+import { noteOwnFiles } from '../workspaces/ownership.ts'
+import { readLooseEntries } from '../workspaces/status.ts'
 import type { Workspace } from '../workspaces/workspace.ts'
 import { resolveCommands } from './infer.ts'
-import type { Run, Start } from './job.ts'
+import type { Run } from './job.ts'
+import { observeMain } from './main-checkout.ts'
 import { describeFailure, type Place, runOnTimeline } from './project-command.ts'
 import { ATTACHMENT_FOLDER } from './prompt.ts'
 import { clearReport } from './report.ts'
@@ -29,7 +31,8 @@ export async function prepareWorkspace(run: Run): Promise<void> {
     cpSync(job.attachmentFolder, join(path, ATTACHMENT_FOLDER), { recursive: true })
   }
   clearReport(path, job.item.planDirName)
-  journal.record({ start: await observeStart(workspaceOf(run)) })
+  const ofMain = job.selection.workspace === 'main' ? await observeMain(run) : {}
+  journal.record({ start: { commit: await headCommit(path), ...ofMain } })
 }
 
 function open(run: Run): Promise<Workspace> {
@@ -40,16 +43,17 @@ function open(run: Run): Promise<Workspace> {
     enterPhase(run, 'workspace', `Working in the Main checkout, ${job.project.repoPath}`)
     return openMain(existing, request)
   }
+  const keeper: WorkspaceKeeper = {
+    scope: stepScope(run),
+    save: (workspace) => journal.record({ workspace }),
+    notify: (text) => tell(run, 'warning', text),
+  }
   enterPhase(
     run,
     'workspace',
     existing ? 'Returning to the worktree' : `Making a worktree from ${job.baseRef}`,
   )
-  return openWorktree(existing, request, {
-    scope: stepScope(run),
-    save: (workspace) => journal.record({ workspace }),
-    notify: (text) => tell(run, 'warning', text),
-  })
+  return existing ? reopenWorktree(existing, job.baseRef, keeper) : createWorktree(request, keeper)
 }
 
 async function setUp(run: Run): Promise<void> {
@@ -62,14 +66,14 @@ async function setUp(run: Run): Promise<void> {
     return changeWorkspace(run, { copied: allCopied, isSetUp: true })
 
   enterPhase(run, 'setup', 'Setting up')
-  const before = journal.progress.untrackedBeforeSetup ?? (await readUntrackedEntries(workspace.path))
-  journal.record({ untrackedBeforeSetup: before, workspace: { ...workspace, copied: allCopied } })
+  const before = journal.progress.looseBeforeSetup ?? (await readLooseEntries(workspace.path))
+  journal.record({ looseBeforeSetup: before, workspace: { ...workspace, copied: allCopied } })
   try {
     await runSetup(run, workspace, 'setup')
   } finally {
     // Also after a failure, or the next try would take these for the agent's files.
-    const made = (await readUntrackedEntries(workspace.path)).filter((entry) => !before.includes(entry))
-    changeWorkspace(run, { installed: [...new Set([...workspace.installed, ...made])] })
+    const made = (await readLooseEntries(workspace.path)).filter((entry) => !before.includes(entry))
+    changeWorkspace(run, noteOwnFiles(workspace, 'installed', made))
   }
   changeWorkspace(run, { isSetUp: true })
 }
@@ -86,10 +90,4 @@ export async function runSetup(run: Run, place: Place, stepPrefix: string): Prom
     if (result.exitCode !== 0)
       throw new HelmError('invalid_config', `The set-up step ${describeFailure(result)}`)
   }
-}
-
-async function observeStart({ mode, path }: Workspace): Promise<Start> {
-  const [commit, branch] = await Promise.all([headCommit(path), currentBranch(path)])
-  if (mode === 'worktree') return { commit, branch, fingerprint: null, ignored: [] }
-  return { commit, branch, fingerprint: await fingerprintChanges(path), ignored: await readIgnored(path) }
 }

@@ -1,4 +1,6 @@
-import { runStep, type Step } from '../platform/steps/step.ts'
+import { basename } from 'node:path'
+import { describeMissingProgram, findProgram } from '../platform/environment.ts'
+import { runRepeatableStep, type Step } from '../platform/steps/step.ts'
 import type { CheckRun } from '../protocol/attempts.ts'
 import { lastLines } from '../protocol/text.ts'
 import { UNATTENDED } from '../workspaces/git.ts'
@@ -6,6 +8,9 @@ import type { StepScope } from '../workspaces/git-step.ts'
 import type { Workspace } from '../workspaces/workspace.ts'
 import type { Run } from './job.ts'
 import { stepScope, workspaceVariables } from './run-scope.ts'
+
+const SHELL_WORDS =
+  /^(cd|if|for|while|until|case|set|unset|export|exec|eval|exit|test|true|false|echo|printf|trap|umask|ulimit|command)$/
 
 export type Place = Pick<Workspace, 'path' | 'port' | 'repoPath'>
 
@@ -19,7 +24,7 @@ export interface ProjectCommand extends Pick<Step, 'leftovers' | 'keepAwake'> {
 /** Runs one of a project's set-up, check or teardown commands. */
 export async function runProjectCommand(request: ProjectCommand, scope: StepScope): Promise<CheckRun> {
   const { step, command, place } = request
-  const result = await runStep(
+  const result = await runRepeatableStep(
     {
       folder: scope.folderOf(step),
       argv: ['/bin/sh', '-c', command],
@@ -39,11 +44,11 @@ export async function runProjectCommand(request: ProjectCommand, scope: StepScop
     timedOut: result.stopped === 'timeout',
     durationMs: result.durationMs,
     output: result.files.tail('stdout'),
-    step,
+    step: basename(result.files.folder),
   }
 }
 
-/** The same, within an Attempt and shown on its timeline. One that a reboot cut off is run once more. */
+/** The same, within an Attempt and shown on its timeline. */
 export async function runOnTimeline(
   run: Run,
   request: Pick<ProjectCommand, 'step' | 'command' | 'place' | 'leftovers'>,
@@ -51,10 +56,7 @@ export async function runOnTimeline(
   const { job, journal, signal } = run
   const full = { ...request, item: job.item, keepAwake: job.settings.keepAwake }
   journal.emit([[`${request.step}:start`, { type: 'command_started', command: request.command }]])
-  let result = await runProjectCommand(full, stepScope(run))
-  if (result.exitCode === null && !result.timedOut && !signal.aborted) {
-    result = await runProjectCommand({ ...full, step: `${request.step}-again` }, stepScope(run))
-  }
+  const result = await runProjectCommand(full, stepScope(run))
   signal.throwIfAborted()
   journal.emit([[`${request.step}:end`, { type: 'command_finished', ...result }]])
   return result
@@ -67,4 +69,11 @@ export function describeExit(result: Pick<CheckRun, 'exitCode' | 'timedOut'>): s
 
 export function describeFailure(result: CheckRun): string {
   return `\`${result.command}\` ${describeExit(result)}.\n${lastLines(result.output, 15)}`.trim()
+}
+
+/** Names the program that a command begins with, if that is a plain name which PATH lacks. */
+export function findMissingProgram(command: string): string | null {
+  const program = /^\s*([a-z][\w.+-]*)(\s|$)/i.exec(command)?.[1]
+  if (!program || SHELL_WORDS.test(program) || findProgram(program)) return null
+  return `${describeMissingProgram(program)} Install it, or run \`helm start\` from a shell that finds it.`
 }

@@ -20,7 +20,7 @@ const reportSchema = z.object({
   summary: z.string().transform((text) => truncate(text.trim(), 10_000)),
   filesChanged: z
     .array(z.string())
-    .default([])
+    .catch([])
     .transform((files) => files.slice(0, 1_000)),
   prTitle: optionalText(200),
   prBody: optionalText(50_000),
@@ -32,14 +32,19 @@ export function reportFile(planDirName: string): string {
   return `${planFolder(planDirName)}/solver-result.json`
 }
 
-/** Null for a file that is missing or invalid. A link is not followed. */
-export function readReport(workspacePath: string, planDirName: string): AgentReport | null {
+/** Null for a file that is missing or invalid; `warn` hears of the second. A link is not followed. */
+export function readReport(
+  workspacePath: string,
+  planDirName: string,
+  warn: (text: string) => void,
+): AgentReport | null {
   const path = join(workspacePath, reportFile(planDirName))
   const stats = ifExists(() => lstatSync(path))
   if (!stats?.isFile() || stats.size > MAX_REPORT_BYTES) return null
   try {
     return reportSchema.parse(JSON.parse(decodeText(readFileSync(path))))
   } catch {
+    warn("The agent's solver-result.json is not JSON with a summary, so its last message stands in for it.")
     return null
   }
 }

@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { MINUTE } from '../platform/clock.ts'
 import type { Environment } from '../platform/environment.ts'
 import type { AttemptPhase } from '../protocol/attempts.ts'
+import { keepCommit } from '../workspaces/git.ts'
 import type { StepScope } from '../workspaces/git-step.ts'
 import type { Workspace } from '../workspaces/workspace.ts'
 import type { Run } from './job.ts'
@@ -30,6 +31,13 @@ export function workspaceOf({ journal }: Run): Workspace & { baseCommit: string 
 
 export function changeWorkspace(run: Run, changes: Partial<Workspace>): void {
   run.journal.record({ workspace: { ...workspaceOf(run), ...changes } })
+}
+
+/** Keeps the commit that the Attempt has reached, whatever becomes of its branch. */
+export async function keepHead(run: Run, commit: string): Promise<void> {
+  const { repoPath, headCommit } = workspaceOf(run)
+  await keepCommit(repoPath, `attempts/${run.job.attemptId}`, commit)
+  if (headCommit !== commit) changeWorkspace(run, { headCommit: commit })
 }
 
 /** What the agent and the project's own commands are told about where they run. */

@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { realPath } from '../platform/files.ts'
+import { StepFiles } from '../platform/steps/step-files.ts'
 import { asStorageError } from '../platform/storage-errors.ts'
 import type { Verification } from '../protocol/attempts.ts'
 import { HelmError } from '../protocol/errors.ts'
 import { inlineCode, listSome, shortCommit } from '../protocol/text.ts'
 import { copyFiles } from '../workspaces/copy-files.ts'
-import { headCommit } from '../workspaces/git.ts'
+import { git, headCommit } from '../workspaces/git.ts'
+import { noteOwnFiles } from '../workspaces/ownership.ts'
 import { allocatePort } from '../workspaces/ports.ts'
-import { readChanges, readIgnored, readOverlooked, readUntrackedEntries } from '../workspaces/status.ts'
-import { holdsOnlyCopies } from '../workspaces/unsaved.ts'
-import { helmsOwnPaths, isAmong } from '../workspaces/workspace.ts'
+import { readChanges, readLooseEntries } from '../workspaces/status.ts'
 import { addWorktree, pickFreePath, removeWorktree } from '../workspaces/worktree.ts'
+import { findDoubtAboutWorkspace } from './check-place.ts'
 import type { Progress, Run, Work } from './job.ts'
 import { runSetup } from './prepare.ts'
 import { type Place, runOnTimeline, runProjectCommand } from './project-command.ts'
@@ -51,41 +51,14 @@ function record({ journal }: Run, verification: Verification): Verification {
 async function chooseCheckPlace(run: Run, commit: string): Promise<CheckPlace> {
   const { job, journal } = run
   const workspace = workspaceOf(run)
-  const strays = await findStrays(run)
-  let checkPlace: CheckPlace
-  if (strays.length === 0 && (await headCommit(workspace.path)) === commit) {
-    checkPlace = {
-      path: workspace.path,
-      port: workspace.port,
-      untrackedBefore: await readUntrackedEntries(workspace.path),
-    }
-  } else {
-    tell(run, 'notice', `The checks run in a clean checkout, since the commit lacks ${listSome(strays, 3)}`)
-    const path = pickFreePath(
-      join(realPath(job.project.worktreeFolder), `helm-check-${job.attemptId.slice(0, 8)}`),
-    )
-    checkPlace = { path, port: await allocatePort(), untrackedBefore: [] }
-  }
+  const doubt = await findDoubtAboutWorkspace(run, commit)
+  if (doubt) tell(run, 'notice', `The checks run in a clean checkout, since ${doubt}.`)
+  const throwaway = join(job.project.worktreeFolder, `helm-check-${job.attemptId.slice(0, 8)}`)
+  const checkPlace = doubt
+    ? { path: pickFreePath(throwaway), port: await allocatePort(), looseBefore: [] }
+    : { path: workspace.path, port: workspace.port, looseBefore: await readLooseEntries(workspace.path) }
   journal.record({ checkPlace })
   return checkPlace
-}
-
-/** Whatever in the workspace could sway a check without being in the commit or made by set-up. */
-async function findStrays(run: Run): Promise<string[]> {
-  const workspace = workspaceOf(run)
-  const { path } = workspace
-  const expected = [
-    ...workspace.copied,
-    ...workspace.installed,
-    ...(run.journal.progress.start?.ignored ?? []),
-  ]
-  const [{ tracked, untracked }, overlooked, ignored] = await Promise.all([
-    readChanges(path),
-    readOverlooked(path),
-    readIgnored(path),
-  ])
-  const foreign = [...untracked, ...ignored].filter((file) => !isAmong(file, expected))
-  return [...tracked, ...overlooked, ...foreign.filter((file) => !holdsOnlyCopies(file, workspace))]
 }
 
 async function check(
@@ -129,6 +102,9 @@ async function makeCheckout(run: Run, place: Place, commit: string): Promise<str
   await copyFiles(place.repoPath, place.path, run.job.project.copyFiles)
   try {
     await runSetup(run, place, 'check-setup')
+    // Set-up may rewrite a lockfile, but what is checked has to be the commit.
+    const hasBegun = new StepFiles(stepScope(run).folderOf('check-1')).isClaimed()
+    if (!hasBegun) await git(place.path, ['read-tree', '--reset', '-u', commit])
     return null
   } catch (error) {
     if (error instanceof HelmError && error.code === 'invalid_config') return error.message
@@ -143,11 +119,11 @@ async function findDrift(path: string, commit: string, command: string): Promise
 }
 
 /** Remembered so that Helm never commits a check's output as the agent's work. */
-async function noteCheckOutput(run: Run, { path, untrackedBefore }: CheckPlace): Promise<void> {
-  const workspace = workspaceOf(run)
-  const known = [...untrackedBefore, ...helmsOwnPaths(workspace)]
-  const made = (await readUntrackedEntries(path)).filter((entry) => !isAmong(entry, known))
-  if (made.length > 0) changeWorkspace(run, { checkOutput: [...workspace.checkOutput, ...made] })
+async function noteCheckOutput(run: Run, { path, looseBefore }: CheckPlace): Promise<void> {
+  // A tracked file that a check rewrote is for the repair to commit or undo.
+  const known = [...looseBefore, ...(await readChanges(path)).tracked]
+  const made = (await readLooseEntries(path)).filter((entry) => !known.includes(entry))
+  if (made.length > 0) changeWorkspace(run, noteOwnFiles(workspaceOf(run), 'checkOutput', made))
 }
 
 async function discardCheckout(run: Run, checkPlace: CheckPlace): Promise<void> {

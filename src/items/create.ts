@@ -7,7 +7,6 @@ import type { AssignRequest, CreateItemRequest } from '../protocol/requests.ts'
 import { firstLine, truncate } from '../protocol/text.ts'
 import { detectBaseBranch, findBase } from '../workspaces/repository.ts'
 import { applySelection, type Item, labelOf, type NewItem, NO_SELECTION } from './item.ts'
-import { wrongState } from './lifecycle.ts'
 import type { ItemStore } from './store.ts'
 
 const DERIVED_TITLE_LENGTH = 80
@@ -57,13 +56,12 @@ export async function assignItem(
 ): Promise<Item> {
   const baseRef = await baseBranchOf(profiles.requireProject(store.profileId, request.projectSlug))
   const item = store.require(id)
-  if (item.projectSlug !== null) {
+  if (!canAssignProject(item)) {
     throw new HelmError(
       'wrong_state',
       `${labelOf(item)} already belongs to ${item.projectSlug}. Add a new Item instead.`,
     )
   }
-  if (!canAssignProject(item)) throw wrongState(item, 'assigned', ['inbox', 'ready', 'active'])
   const changes = { projectSlug: request.projectSlug, baseRef, title: request.title ?? item.title }
   return store.update(item.id, changes, {
     type: 'item_assigned',
@@ -72,7 +70,7 @@ export async function assignItem(
 }
 
 export function canAssignProject(item: Item): boolean {
-  return item.projectSlug === null && item.status !== 'done'
+  return item.projectSlug === null
 }
 
 export async function baseBranchOf(project: ProjectConfig): Promise<string> {

@@ -1,7 +1,9 @@
 import type * as z from 'zod'
+import type { ConfigFile } from '../platform/config/config-file.ts'
 import { type ApiContext, readBody, reply } from '../platform/http.ts'
 import type { ItemReply } from '../protocol/items.ts'
 import type { Item } from './item.ts'
+import { followMovedRepository } from './moved-repository.ts'
 import type { ItemStore, Items } from './store.ts'
 
 /** Builds the single-Item reply, which draws on features above this one. */
@@ -12,9 +14,11 @@ type Handler = (context: ApiContext) => Promise<Response>
 /** Makes the handlers of `/items/:id/…` routes, each bound to the caller's Profile. */
 export class ItemHandlers {
   readonly #items: Items
+  readonly #config: ConfigFile
   readonly #present: PresentItem
 
-  constructor(items: Items, present: PresentItem) {
+  constructor(items: Items, config: ConfigFile, present: PresentItem) {
+    this.#config = config
     this.#items = items
     this.#present = present
   }
@@ -24,7 +28,8 @@ export class ItemHandlers {
   }
 
   itemOf(context: ApiContext): Item {
-    return this.storeOf(context).require(context.req.param('id') ?? '')
+    const store = this.storeOf(context)
+    return followMovedRepository(store.require(context.req.param('id') ?? ''), store, this.#config.current)
   }
 
   /** Replies with whatever `look` finds. */

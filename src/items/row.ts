@@ -63,7 +63,7 @@ export function toRow(item: Item): ItemRow {
       mode: workspace.mode,
       path: workspace.path,
       port: workspace.port,
-      cleaned: workspace.state === 'removed',
+      cleaned: workspace.state === 'removed' || workspace.snapshot !== null,
     },
     solverAgent: selection.agent,
     solverModel: selection.model,

@@ -4,6 +4,9 @@ import { codeOf, HelmError } from '../protocol/errors.ts'
 import { MINUTE, SECOND } from './clock.ts'
 import { childEnvironment, describeMissingProgram, type Environment } from './environment.ts'
 
+/** A shell's exit code for a program that it can't find. */
+export const COMMAND_NOT_FOUND = 127
+
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024
 const KILL_GRACE = 2 * SECOND
 

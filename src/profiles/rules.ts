@@ -5,10 +5,10 @@ import { HelmError } from '../protocol/errors.ts'
 
 /** Only what is new is held against the config, so a project removed from it doesn't lock the Profile. */
 export function checkProfile(profile: Profile, before: Profile, others: Profile[], config: Config): void {
-  if (others.some(({ name }) => name.toLowerCase() === profile.name.toLowerCase())) {
+  if (others.some(({ id, name }) => [id, name.toLowerCase()].includes(profile.name.toLowerCase()))) {
     throw new HelmError(
       'invalid_input',
-      `There is already a Profile named "${profile.name}". Choose another name.`,
+      `Another Profile has "${profile.name}" as its name or id. Choose another name.`,
     )
   }
   for (const slug of profile.enabledProjects) {

@@ -1,5 +1,6 @@
 import { findForge } from '../delivery/github.ts'
 import { resolveCommands } from '../execution/infer.ts'
+import { findMissingProgram } from '../execution/project-command.ts'
 import { baseBranchOf } from '../items/create.ts'
 import type { ProjectConfig } from '../protocol/config.ts'
 import type { ProjectView } from '../protocol/daemon.ts'
@@ -28,6 +29,7 @@ function asConfigured(project: ProjectConfig): ProjectView {
     copyFiles,
     teardown,
     forge: null,
+    warnings: [],
     problem: null,
   }
 }
@@ -42,7 +44,16 @@ export async function inspectProject(project: ProjectConfig): Promise<ProjectVie
     resolveCommands(repoPath, commit, project),
     findForge(repoPath),
   ])
-  return { ...asConfigured(project), baseBranch, ...commands, forge: forge?.name ?? null }
+  const missing = [...commands.setup, ...commands.verify].flatMap(
+    (command) => findMissingProgram(command) ?? [],
+  )
+  return {
+    ...asConfigured(project),
+    baseBranch,
+    ...commands,
+    forge: forge?.name ?? null,
+    warnings: [...new Set(missing)],
+  }
 }
 
 /** The same, with a failure as the view's `problem`. */

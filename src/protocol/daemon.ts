@@ -92,6 +92,8 @@ export interface ProjectView {
   teardown: string[]
   /** `host/owner/name`, or null when finished work is merged locally. */
   forge: string | null
+  /** Commands whose program is not on Helm's PATH. */
+  warnings: string[]
   /** Why the repository can't be used as it is. */
   problem: string | null
 }

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { describeFailure, runProjectCommand } from '../execution/project-command.ts'
-import { type Item, labelOf } from '../items/item.ts'
+import { type Item, type ItemChanges, labelOf } from '../items/item.ts'
 import { wrongState } from '../items/lifecycle.ts'
 import type { ItemLocks } from '../items/locks.ts'
 import type { EventDraft, Items } from '../items/store.ts'
@@ -13,17 +13,12 @@ import { asStorageError } from '../platform/storage-errors.ts'
 import type { Timers } from '../platform/timers.ts'
 import type { ProjectConfig } from '../protocol/config.ts'
 import { HelmError, messageOf } from '../protocol/errors.ts'
-import { listSome } from '../protocol/text.ts'
-import { settleBranch } from '../workspaces/commit.ts'
 import { copyFiles } from '../workspaces/copy-files.ts'
-import { headCommit } from '../workspaces/git.ts'
 import type { StepScope } from '../workspaces/git-step.ts'
-import { worktreeFolderOf } from '../workspaces/names.ts'
-import { openWorktree } from '../workspaces/open.ts'
-import { takeSnapshot } from '../workspaces/snapshot.ts'
-import { findUnsavable } from '../workspaces/unsaved.ts'
-import { isAmong, type Workspace } from '../workspaces/workspace.ts'
-import { isLocked, isWorktreeOf, removeWorktree } from '../workspaces/worktree.ts'
+import { reopenWorktree } from '../workspaces/open.ts'
+import { inspectForRemoval, saveForRemoval } from '../workspaces/retire.ts'
+import type { Workspace } from '../workspaces/workspace.ts'
+import { removeWorktree } from '../workspaces/worktree.ts'
 
 const SWEEP_TIMER = 'cleanup-sweep'
 /** Stands in `cleanupFrom` while a removal is under way, so that the sweep finishes it after a crash. */
@@ -58,11 +53,12 @@ export class Cleanup {
   clean(item: Item, force: boolean): Promise<void> {
     if (item.status === 'running') throw wrongState(item, 'cleaned', [])
     return this.#dependencies.locks.hold(item, 'cleaned', async () => {
-      const worktrees = worktreesOf(item)
-      for (const workspace of force ? [] : worktrees) await this.#refuseIfUnsavable(item, workspace)
-      for (const workspace of worktrees) await this.#remove(item, workspace, force)
-      if (this.#reload(item).cleanupFrom)
-        this.#dependencies.items.of(item.profileId).update(item.id, { cleanupFrom: null })
+      const refusals: unknown[] = []
+      for (const workspace of worktreesOf(item)) {
+        await this.#remove(item, workspace, force).catch((error) => refusals.push(error))
+      }
+      if (refusals.length > 0) throw refusals[0]
+      if (this.#reload(item).cleanupFrom) this.#update(item, { cleanupFrom: null })
     })
   }
 
@@ -73,58 +69,49 @@ export class Cleanup {
       throw new HelmError('wrong_state', `${labelOf(item)} has no cleaned worktree to restore.`)
     }
     return this.#dependencies.locks.hold(item, 'restored', async () => {
-      const store = this.#dependencies.items.of(item.profileId)
-      const { repoPath } = workspace
-      const project = this.#projectOf(item) ?? { repoPath, copyFiles: [] }
       const notices: string[] = []
-      const request = {
-        repoPath,
-        worktreeFolder: worktreeFolderOf(project),
-        branch: '',
-        baseRef: item.baseRef ?? 'HEAD',
-        isFork: false,
-      }
-      const restored = await openWorktree(workspace, request, {
-        scope: this.#scope(item),
-        save: (saved) => store.update(item.id, { workspace: saved }),
-        notify: (text) => notices.push(text),
-      })
-      const copied = await copyFiles(repoPath, restored.path, project.copyFiles ?? [])
+      const restored = await this.#reopen(item, workspace, notices)
+      const copied = await copyFiles(restored.repoPath, restored.path, this.#projectOf(item)?.copyFiles ?? [])
       const isFinished = ['done', 'cancelled'].includes(this.#reload(item).status)
       const changes = { workspace: { ...restored, copied }, cleanupFrom: isFinished ? now() : null }
-      store.update(item.id, changes, { type: 'workspace_restored', payload: { notice: notices.join(' ') } })
+      this.#update(item, changes, { type: 'workspace_restored', payload: { notice: notices.join(' ') } })
     })
   }
 
-  async #refuseIfUnsavable(item: Item, workspace: Workspace): Promise<void> {
-    if (workspace.state !== 'ready' || !(await isWorktreeOf(workspace.repoPath, workspace.path))) return
-    const files = await findUnsavable(workspace)
-    if (files.length === 0) return
-    throw new HelmError(
-      'unsaved_files',
-      `The worktree of ${labelOf(item)} holds ignored files or repositories that Helm did not put there and can't ` +
-        `save: ${listSome(files, 20)}. Move what you need out of ${workspace.path}, or use --force to discard them.`,
-      { files: files.slice(0, 1_000) },
-    )
+  async #reopen(item: Item, workspace: Workspace, notices: string[]): Promise<Workspace> {
+    let recorded = workspace
+    const save = (saved: Workspace | null): void => {
+      const next = saved ?? { ...recorded, state: 'removed' }
+      this.#replace(item, recorded, next)
+      recorded = next
+    }
+    const keeper = { scope: this.#scope(item), save, notify: (text: string) => notices.push(text) }
+    save(await reopenWorktree(workspace, item.baseRef ?? 'HEAD', keeper))
+    return recorded
   }
 
-  async #remove(item: Item, recorded: Workspace, force: boolean): Promise<void> {
-    const { repoPath, path } = recorded
+  async #remove(item: Item, found: Workspace, force: boolean): Promise<void> {
+    // A restore that was cut off is finished first, so that one snapshot holds both its files and any new ones.
+    const recorded = found.state === 'creating' ? await this.#reopen(item, found, []) : found
     let workspace = recorded
-    if (workspace.state === 'ready' && existsSync(path)) {
-      if (!(await isWorktreeOf(repoPath, path)) || (await isLocked(path))) {
-        throw new HelmError(
-          'unsaved_files',
-          `${path} is locked, or is no longer the worktree that Helm made. Helm leaves it alone.`,
-        )
-      }
-      await this.#tearDown(item, workspace, force)
-      workspace = await this.#save(item, workspace)
+    const present = recorded.state === 'removing' ? null : await inspectForRemoval(recorded, force)
+    if (present) {
+      await this.#tearDown(item, present, force)
+      workspace = await saveForRemoval(present, `snapshots/${item.id}/${Date.now()}`)
     }
-    this.#replace(item, { ...workspace, state: 'removing' }, AT_ONCE)
-    await removeWorktree(repoPath, path)
-    const event = { type: 'workspace_cleaned', payload: { path, snapshot: workspace.snapshot } }
-    this.#replace(item, { ...workspace, state: 'removed' }, item.cleanupFrom, event)
+
+    const { repoPath, path, snapshot } = workspace
+    this.#replace(item, recorded, { ...workspace, state: 'removing' }, { cleanupFrom: AT_ONCE })
+    // A worktree whose whole folder is missing may be on a drive that will come back, so git keeps its entry.
+    if (existsSync(dirname(path))) await removeWorktree(repoPath, path)
+    const event = { type: 'workspace_cleaned', payload: { path, snapshot } }
+    this.#replace(
+      item,
+      workspace,
+      { ...workspace, state: 'removed' },
+      { cleanupFrom: item.cleanupFrom },
+      event,
+    )
   }
 
   async #tearDown(item: Item, place: Workspace, force: boolean): Promise<void> {
@@ -143,23 +130,22 @@ export class Cleanup {
     }
   }
 
-  async #save(item: Item, workspace: Workspace): Promise<Workspace> {
-    const { path, copied, installed } = workspace
-    const branch = (await settleBranch(workspace)) ?? workspace.branch
-    const isReproducible = (file: string): boolean => isAmong(file, [...copied, ...installed])
-    const snapshot = await takeSnapshot(path, `snapshots/${item.id}/${Date.now()}`, isReproducible)
-    return { ...workspace, branch, snapshot, headCommit: await headCommit(path) }
+  #replace(
+    item: Item,
+    old: Workspace,
+    replacement: Workspace,
+    changes: ItemChanges = {},
+    event?: EventDraft,
+  ): void {
+    const { workspace, formerWorkspaces } = this.#reload(item)
+    const swap = (other: Workspace): Workspace =>
+      other.path === old.path && other.branch === old.branch ? replacement : other
+    const records = { workspace: workspace && swap(workspace), formerWorkspaces: formerWorkspaces.map(swap) }
+    this.#update(item, { ...changes, ...records }, event)
   }
 
-  #replace(stale: Item, workspace: Workspace, cleanupFrom: string | null, event?: EventDraft): void {
-    const item = this.#reload(stale)
-    const swap = (old: Workspace): Workspace =>
-      old.path === workspace.path && old.state !== 'removed' ? workspace : old
-    const changes = {
-      workspace: item.workspace && swap(item.workspace),
-      formerWorkspaces: item.formerWorkspaces.map(swap),
-    }
-    this.#dependencies.items.of(item.profileId).update(item.id, { ...changes, cleanupFrom }, event)
+  #update(item: Item, changes: ItemChanges, event?: EventDraft): void {
+    this.#dependencies.items.of(item.profileId).update(item.id, changes, event)
   }
 
   async #sweep(): Promise<void> {
@@ -177,7 +163,7 @@ export class Cleanup {
       } catch (error) {
         if (asStorageError(error)) throw error
         const event = { type: 'workspace_kept', payload: { reason: messageOf(error) } }
-        items.of(item.profileId).update(item.id, { cleanupFrom: null }, event)
+        this.#update(item, { cleanupFrom: null }, event)
       }
     }
   }

@@ -15,6 +15,7 @@ import type {
   SelectionRequest,
   StartRequest,
 } from '../protocol/requests.ts'
+import { STATUS_NAMES } from '../protocol/values.ts'
 import { continuationOf, wasCutShort } from './conclusion.ts'
 import { resolveSelection } from './freeze.ts'
 import { nextRunOf, type Queue } from './queue.ts'
@@ -99,6 +100,12 @@ export class RunCommands {
     if (!item.workspace) {
       throw new HelmError('wrong_state', `${labelOf(item)} has no run to follow up. Use \`retry\` to run it.`)
     }
+    if (request.solverWorkspace && request.solverWorkspace !== item.workspace.mode) {
+      throw new HelmError(
+        'invalid_input',
+        'A follow-up stays where the work is. Use `retry` to change the workspace.',
+      )
+    }
     this.#continueWith(item, newRun('follow_up', { instruction: request.prompt }), store)
   }
 
@@ -118,7 +125,15 @@ export class RunCommands {
 
   async cancel(item: Item, store: ItemStore): Promise<void> {
     if (item.status === 'running') await this.#dependencies.runner.cancel(item)
-    else store.transition(item.id, 'cancel')
+    else if (item.status === 'inbox' || item.status === 'ready') store.transition(item.id, 'cancel')
+    else {
+      const advice =
+        item.status === 'cancelled' ? '' : ` To drop it, run \`helm item status ${labelOf(item)} cancelled\`.`
+      throw new HelmError(
+        'wrong_state',
+        `${labelOf(item)} is in ${STATUS_NAMES[item.status]}, with no run to cancel.${advice}`,
+      )
+    }
   }
 
   #continueWith(item: Item, run: NextRun, store: ItemStore): void {

@@ -115,10 +115,12 @@ export class Conclusions {
   }
 
   #finish(item: Item, attempt: StoredAttempt, { outcome, error }: Ending): void {
-    const { items, holds, dispatcher } = this.#dependencies
+    const { items, attempts, holds, dispatcher } = this.#dependencies
     const store = items.of(item.profileId)
     const { work, report, verification = noVerification(), agent } = attempt.state
-    const summary = summaryOf(attempt)
+    // A repair speaks only of the repair, and the Item's result is that of the run which it mended.
+    const mended = attempts.of(item).findLast(({ spec }) => spec.run.repairsUsed === 0)
+    const summary = (mended && summaryOf(mended)) ?? summaryOf(attempt)
     const agentFinished = outcome === 'succeeded' || outcome === 'checks_failed'
     if (agent?.kind === 'completed') holds.noteSuccess(attempt.spec.job.selection.agent, attempt.createdAt)
 
@@ -129,6 +131,7 @@ export class Conclusions {
       errorMessage: error,
       errorPhase: error ? 'solve' : null,
     }
+    if (work && work.commit !== attempt.state.start?.commit) changes.deployState = null
     const leftWork = work ? work.hasCommits || work.hasUncommitted : Boolean(item.workspace?.headCommit)
     if (!leftWork) {
       store.transition(item.id, 'fail', { changes, payload: { phase: 'solve', error } })

@@ -1,5 +1,11 @@
 import { randomUUID } from 'node:crypto'
-import { type AttemptSpec, roundCost, type StoredAttempt, summaryOf } from '../evidence/attempts.ts'
+import {
+  type AttemptSpec,
+  roundCost,
+  type StoredAttempt,
+  sinceFreshStart,
+  summaryOf,
+} from '../evidence/attempts.ts'
 import type { Job } from '../execution/job.ts'
 import {
   type Item,
@@ -44,7 +50,7 @@ export function freezeAttempt(ingredients: Ingredients): AttemptSpec {
   const selection = resolveSelection(item.selection, config)
   const keepsWorkspace = !run.fresh && item.workspace?.mode === selection.workspace
   const workspace = keepsWorkspace ? item.workspace : null
-  const inWorkspace = workspace ? attemptsSinceFreshStart(earlier) : []
+  const inWorkspace = workspace ? sinceFreshStart(earlier) : []
 
   const job: Job = {
     attemptId: randomUUID(),
@@ -99,7 +105,7 @@ export function freezeRepair(
 ): AttemptSpec {
   const { job, run, runContextRevision } = failed.spec
   const cost = failed.state.usage?.costUsd ?? 0
-  const inWorkspace = attemptsSinceFreshStart(earlier)
+  const inWorkspace = sinceFreshStart(earlier)
   return {
     number: earlier.length + 1,
     runContextRevision,
@@ -127,11 +133,6 @@ export function freezeRepair(
 /** Never zero, which an agent CLI would reject or read as no limit. */
 function remainingBudget(budgetUsd: number | null, spentUsd: number): number | null {
   return budgetUsd === null ? null : roundCost(Math.max(budgetUsd - spentUsd, 0.0001))
-}
-
-function attemptsSinceFreshStart(attempts: StoredAttempt[]): StoredAttempt[] {
-  const start = attempts.findLastIndex(({ spec }) => spec.job.workspace === null)
-  return attempts.slice(Math.max(start, 0))
 }
 
 function historyOf(attempts: StoredAttempt[]): Job['history'] {

@@ -150,7 +150,7 @@ export class Queue {
     const pausedAt = this.#pausedAt.get()
     if (item.workMode !== 'agent') {
       const undecided = item.projectSlug
-        ? 'It has not been handed to an agent.'
+        ? `It has not been handed to an agent; \`helm item start ${labelOf(item)}\` runs it.`
         : 'It is a draft with no project.'
       return pausedAt === null ? undecided : `${undecided} The queue is paused.`
     }

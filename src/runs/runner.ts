@@ -103,6 +103,14 @@ export class Runner {
     }
   }
 
+  /** Closes every open Attempt without looking at its steps. */
+  interruptAll(error: string): void {
+    const { items, attempts } = this.#dependencies
+    for (const attempt of items.running().map((item) => attempts.current(item))) {
+      if (attempt) this.#land(attempt, { outcome: 'interrupted', error })
+    }
+  }
+
   /** Resolves once the Item has stopped. The request is recorded first, so a restart carries it out. */
   async cancel(item: Item): Promise<void> {
     const flight = this.#flights.get(item.id)
@@ -149,7 +157,8 @@ export class Runner {
     let hasWarned = false
     for (;;) {
       try {
-        return this.#land(flight, await this.#solve(flight))
+        const ending = await this.#solve(flight)
+        return this.#land(flight.journal.attempt, ending)
       } catch (error) {
         const storageError = asStorageError(error)
         if (!storageError || storageError.code === 'storage_damaged') throw error
@@ -172,9 +181,8 @@ export class Runner {
     }
   }
 
-  #land(flight: Flight, ending: Ending): void {
+  #land(attempt: StoredAttempt, ending: Ending): void {
     const { database, items, attempts, config, conclusions, log } = this.#dependencies
-    const { attempt } = flight.journal
     const { job, run, number } = attempt.spec
     const store = items.of(attempt.profileId)
     const isWithinBudget =

@@ -1,8 +1,13 @@
+import { runRepeatableStep } from '../platform/steps/step.ts'
 import { lastLines, listSome } from '../protocol/text.ts'
 import { branchTip, currentBranch, fallbackIdentity, gitList, headCommit, isAncestor, tryGit } from './git.ts'
-import { runGitStep, type StepScope } from './git-step.ts'
+import { gitStep, type StepScope } from './git-step.ts'
+import { isHelmsOwn } from './ownership.ts'
 import { findUnfinishedOperation, readChanges } from './status.ts'
-import { helmsOwnPaths, isAmong, type Workspace } from './workspace.ts'
+import type { Workspace } from './workspace.ts'
+
+/** What running a project leaves behind, where its .gitignore has not thought of it. */
+const LITTER = /^node_modules\/|(^|\/)(__pycache__\/|\.DS_Store$)/
 
 /** New files come on stdin. The arguments are the message, then paths to keep out even if they are staged. */
 const COMMIT_SCRIPT = `
@@ -25,17 +30,19 @@ export async function commitLeftovers(
     return `There are unresolved conflicts in ${listSome(changes.conflicted)}.`
   if (operation) return `A git ${operation} was left unfinished.`
 
-  const own = helmsOwnPaths(workspace)
-  const newFiles = changes.untracked.filter((file) => !file.endsWith('/') && !isAmong(file, own))
-  if (changes.tracked.length === 0 && newFiles.length === 0) return null
+  const newFiles = changes.untracked.filter(
+    (file) => !file.endsWith('/') && !LITTER.test(file) && !isHelmsOwn(workspace, file),
+  )
+  const keptOut = changes.tracked.filter((file) => isHelmsOwn(workspace, file))
+  if (changes.tracked.length === keptOut.length && newFiles.length === 0) return null
 
-  const stagedCopies = changes.tracked.filter((file) => workspace.copied.includes(file))
-  const result = await runGitStep(scope, 'commit', {
-    argv: ['/bin/sh', '-c', COMMIT_SCRIPT, 'commit', message, ...stagedCopies],
+  const step = gitStep(scope, 'commit', {
+    argv: ['/bin/sh', '-c', COMMIT_SCRIPT, 'commit', message, ...keptOut],
     cwd: path,
     env: await fallbackIdentity(path),
     stdin: newFiles.map((file) => `${file}\0`).join(''),
   })
+  const result = await runRepeatableStep(step, scope)
   if (result.exitCode === 0) return null
   return `git commit failed:\n${lastLines(result.files.tail('stdout'), 60) || 'It was ended before it finished.'}`
 }

@@ -1,4 +1,4 @@
-import { runStep, type Step, type StepResult } from '../platform/steps/step.ts'
+import type { Step } from '../platform/steps/step.ts'
 import { UNATTENDED } from './git.ts'
 
 /** Where the steps of one piece of work keep their files, and what bounds them. */
@@ -9,12 +9,11 @@ export interface StepScope {
 }
 
 /** For git commands that run the user's hooks or may take minutes: a restarted daemon waits for the same one. */
-export function runGitStep(
+export function gitStep(
   scope: StepScope,
   name: string,
   step: Pick<Step, 'argv' | 'cwd' | 'env' | 'stdin'>,
-): Promise<StepResult> {
+): Step {
   const env = { ...UNATTENDED, ...step.env }
-  const settings = { folder: scope.folderOf(name), timeoutMs: scope.timeoutMs, leftovers: 'keep' } as const
-  return runStep({ ...step, ...settings, env }, { signal: scope.signal })
+  return { ...step, env, folder: scope.folderOf(name), timeoutMs: scope.timeoutMs, leftovers: 'keep' }
 }

@@ -1,9 +1,10 @@
 import { HelmError } from '../protocol/errors.ts'
 import { lastLines, listSome } from '../protocol/text.ts'
 import { branchTip, fallbackIdentity, git, headCommit, isAncestor, tryGit } from './git.ts'
+import { findCheckoutOf } from './locate.ts'
 import { repositoryLocks, resolveBase } from './repository.ts'
 import { findUnfinishedOperation, readChanges } from './status.ts'
-import { findCheckoutOf, pickFreePath, removeWorktree } from './worktree.ts'
+import { pickFreePath, removeWorktree } from './worktree.ts'
 
 export interface Landing {
   repoPath: string

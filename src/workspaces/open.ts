@@ -3,11 +3,13 @@ import { HelmError } from '../protocol/errors.ts'
 import { excludeHelmFiles } from './excludes.ts'
 import { branchTip, currentBranch, findCommit, git, gitOrNull, headCommit, tryGit } from './git.ts'
 import type { StepScope } from './git-step.ts'
+import { findCheckoutOf, isLocked, locateWorktree } from './locate.ts'
 import { allocatePort } from './ports.ts'
 import { findRepositoryRoot, resolveBase } from './repository.ts'
-import { applySnapshot, snapshotBase } from './snapshot.ts'
+import { applySnapshot, snapshotBase, takeSnapshot } from './snapshot.ts'
+import { fingerprintChanges } from './status.ts'
 import { newWorkspace, type Workspace } from './workspace.ts'
-import { addWorktree, isWorktreeOf, pickFreeNames, pickFreePath } from './worktree.ts'
+import { addWorktree, pickFreeNames, pickFreePath, removeWorktree } from './worktree.ts'
 
 export interface WorkspaceRequest {
   repoPath: string
@@ -34,29 +36,39 @@ export async function openMain(existing: Workspace | null, request: WorkspaceReq
     )
   }
   await excludeHelmFiles(path)
-  if (existing?.branch && existing.baseCommit) return existing
+  const holdsWork = existing?.branch || existing?.headCommit
+  if (holdsWork && existing.baseCommit) return { ...existing, path: realPath(path) }
   const place = { mode: 'main', repoPath: request.repoPath, path: realPath(path) } as const
   return newWorkspace({
     ...place,
     baseCommit: await headCommit(path),
     port: await allocatePort(),
     isSetUp: true,
+    fingerprint: existing?.fingerprint ?? null,
   })
 }
 
-/** The Item's worktree: the one that it has, the same rebuilt from its branch, or a new one. Safe to repeat. */
-export async function openWorktree(
-  existing: Workspace | null,
-  request: WorkspaceRequest,
+/** Makes an Item's first worktree. */
+export async function createWorktree(request: WorkspaceRequest, keeper: WorkspaceKeeper): Promise<Workspace> {
+  return reopenWorktree(await planWorktree(request, keeper), request.baseRef, keeper)
+}
+
+/** The recorded worktree: where it is, or rebuilt from its branch and its snapshot. Safe to repeat. */
+export async function reopenWorktree(
+  recorded: Workspace,
+  baseRef: string,
   keeper: WorkspaceKeeper,
 ): Promise<Workspace> {
-  await excludeHelmFiles(existing?.repoPath ?? request.repoPath)
-  let workspace = existing ? await completeRecord(existing, request) : await planWorktree(request, keeper)
-  if (workspace.state === 'ready') {
-    if (await isWorktreeOf(workspace.repoPath, workspace.path)) return workspace
-    keeper.notify(`The worktree ${workspace.path} is gone, so Helm rebuilds it from ${workspace.branch}.`)
-  }
+  await excludeHelmFiles(recorded.repoPath)
+  let workspace = await completeRecord(recorded, baseRef)
+  if (workspace.state === 'removing') await removeWorktree(workspace.repoPath, workspace.path)
   if (workspace.state !== 'creating') {
+    const path = await locateWorktree(workspace)
+    if (path) return { ...workspace, path, state: 'ready', snapshot: null }
+    await assertCanRebuild(workspace)
+    if (workspace.state === 'ready') {
+      keeper.notify(`The worktree ${workspace.path} is gone, so Helm rebuilds it from ${workspace.branch}.`)
+    }
     const emptied = { isSetUp: false, installed: [], checkOutput: [] }
     workspace = { ...workspace, ...emptied, path: pickFreePath(workspace.path), state: 'creating' }
   }
@@ -72,6 +84,21 @@ export async function openWorktree(
   }
   if (workspace.snapshot) await bringBack(workspace.path, workspace.snapshot, keeper)
   return { ...workspace, state: 'ready', snapshot: null }
+}
+
+async function assertCanRebuild({ repoPath, path, branch }: Workspace): Promise<void> {
+  if (await isLocked(repoPath, path)) {
+    throw new HelmError(
+      'busy',
+      `The worktree ${path} is away and locked. Bring it back, or run \`git worktree unlock\`.`,
+    )
+  }
+  const checkout = branch && (await findCheckoutOf(repoPath, branch))
+  if (checkout)
+    throw new HelmError(
+      'busy',
+      `${branch} is checked out in ${checkout}. Switch to another branch there first.`,
+    )
 }
 
 async function planWorktree(request: WorkspaceRequest, keeper: WorkspaceKeeper): Promise<Workspace> {
@@ -95,9 +122,9 @@ async function planWorktree(request: WorkspaceRequest, keeper: WorkspaceKeeper):
 }
 
 /** A record taken over from earlier Helm names no base commit and no port. */
-async function completeRecord(workspace: Workspace, request: WorkspaceRequest): Promise<Workspace> {
+async function completeRecord(workspace: Workspace, baseRef: string): Promise<Workspace> {
   if (workspace.baseCommit) return workspace
-  const baseCommit = await findForkPoint(workspace, request.baseRef)
+  const baseCommit = await findForkPoint(workspace, baseRef)
   return { ...workspace, baseCommit, path: realPath(workspace.path), port: await allocatePort() }
 }
 
@@ -123,7 +150,18 @@ async function bringBack(path: string, snapshot: string, keeper: WorkspaceKeeper
     return keeper.notify(`${snapshot} has been deleted, so only committed work is back.`)
   }
   const base = await snapshotBase(path, snapshot)
-  if (base === (await headCommit(path))) return applySnapshot(path, snapshot)
+  if (base === (await headCommit(path))) {
+    // A restore that was cut off leaves a whole worktree, in which somebody may have worked since.
+    if (await fingerprintChanges(path)) {
+      const kept = await takeSnapshot(
+        path,
+        `${snapshot.replace('refs/helm/', '')}-${Date.now()}`,
+        () => false,
+      )
+      keeper.notify(`The worktree had changes of its own. Any that the saved files replace are in ${kept}.`)
+    }
+    return applySnapshot(path, snapshot)
+  }
   if ((await git(path, ['diff-tree', '--name-only', base, snapshot])) === '') return
   keeper.notify(
     `${await currentBranch(path)} has moved since the worktree was cleaned, so its uncommitted files were not ` +

@@ -1,4 +1,13 @@
-import { closeSync, copyFileSync, lstatSync, mkdirSync, openSync, readlinkSync, type Stats } from 'node:fs'
+import {
+  closeSync,
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readlinkSync,
+  type Stats,
+} from 'node:fs'
 import { mkdtemp, rm, symlink } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
@@ -6,6 +15,9 @@ import type { Environment } from '../platform/environment.ts'
 import { ifExists, realPath } from '../platform/files.ts'
 import { fallbackIdentity, git, gitList, gitOrNull, gitPath, headCommit, keepCommit } from './git.ts'
 import { readChanges, readOverlooked } from './status.ts'
+
+/** Begins the line, in the staged commit's message, that lists the files which git had been told to overlook. */
+const OVERLOOKED = 'Overlooked: '
 
 const MODE = { file: '100644', executable: '100755', link: '120000', absent: '000000' }
 
@@ -21,7 +33,9 @@ export async function takeSnapshot(
 ): Promise<string> {
   const head = await headCommit(path)
   const { tracked, untracked } = await readChanges(path)
-  const files = [...tracked, ...(await readOverlooked(path)), ...untracked.filter((file) => !skip(file))]
+  const overlooked = await readOverlooked(path)
+  const isSubmodule = (file: string): boolean => existsSync(join(path, file, '.git'))
+  const files = [...tracked, ...overlooked, ...untracked].filter((file) => !skip(file) && !isSubmodule(file))
   const identity = await fallbackIdentity(path)
   const commit = (tree: string, message: string, parents: string[]): Promise<string> =>
     git(
@@ -38,7 +52,9 @@ export async function takeSnapshot(
     copyFileSync(await gitPath(path, 'index'), env.GIT_INDEX_FILE)
     // An index with conflicts has no tree; the files themselves still hold both sides.
     const stagedTree = (await gitOrNull(path, ['write-tree'], { env })) ?? `${head}^{tree}`
-    const staged = await commit(stagedTree, 'Staged changes', [head])
+    const staged = await commit(stagedTree, `Staged changes\n\n${OVERLOOKED}${JSON.stringify(overlooked)}`, [
+      head,
+    ])
     const tree = await writeFilesTree(path, head, [...new Set(files)], env)
     return await keepCommit(path, name, await commit(tree, 'Uncommitted work, saved by Helm', [head, staged]))
   } finally {
@@ -112,6 +128,13 @@ export async function applySnapshot(path: string, snapshot: string): Promise<voi
     else await writeBlob(path, blob, target, mode === MODE.executable ? 0o777 : 0o666)
   }
   await git(path, ['read-tree', '--reset', '-i', `${snapshot}^2`])
+
+  // Without its mark, a local edit that was never meant to be committed would be.
+  const [, overlooked = '[]'] = (await git(path, ['cat-file', 'commit', `${snapshot}^2`])).split(
+    `\n${OVERLOOKED}`,
+  )
+  const input = (JSON.parse(overlooked) as string[]).join('\0')
+  await git(path, ['update-index', '--skip-worktree', '-z', '--stdin'], { input })
 }
 
 async function writeBlob(repoPath: string, blob: string, target: string, permissions: number): Promise<void> {

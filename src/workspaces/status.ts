@@ -12,10 +12,6 @@ export interface Changes {
   conflicted: string[]
 }
 
-/** Folders and files that tools make again by themselves, and that hold nobody's work. */
-const CACHES =
-  /(^|\/)(node_modules|__pycache__|\.(pytest|mypy|ruff)_cache|\.turbo|\.next|\.nyc_output|\.gradle|\.DS_Store|\.eslintcache|\.(helm|vigil)-[^/]*)(\/|$)|\.(tsbuildinfo|pyc)$/
-
 export async function readChanges(path: string): Promise<Changes> {
   const flags = ['--porcelain', '-z', '--untracked-files=all', '--no-renames', '--ignore-submodules=none']
   const changes: Changes = { tracked: [], untracked: [], conflicted: [] }
@@ -37,25 +33,26 @@ export async function readOverlooked(path: string): Promise<string[]> {
     .map((entry) => entry.slice(2))
 }
 
-/** Ignored paths, less the caches. A folder that is ignored as a whole is one entry, ending with a slash. */
-export async function readIgnored(path: string): Promise<string[]> {
-  return (await readStatusEntries(path, '!!')).filter((entry) => !CACHES.test(entry))
+/** A folder that is ignored as a whole is one entry, ending with a slash. */
+export function readIgnored(path: string): Promise<string[]> {
+  return readStatusEntries(path, /^!!/)
 }
 
-/** Everything that git does not track, with whole folders as one entry. */
-export async function readUntrackedEntries(path: string): Promise<string[]> {
-  return readStatusEntries(path, '??', '!!')
+/** Everything that differs from HEAD, ignored or not, with a whole untracked folder as one entry. */
+export function readLooseEntries(path: string): Promise<string[]> {
+  return readStatusEntries(path, /^/)
 }
 
-async function readStatusEntries(path: string, ...states: string[]): Promise<string[]> {
+async function readStatusEntries(path: string, state: RegExp): Promise<string[]> {
   const flags = ['--porcelain', '-z', '--untracked-files=normal', '--ignored=matching', '--no-renames']
   const entries = await gitList(path, ['status', ...flags])
-  return entries.filter((entry) => states.includes(entry.slice(0, 2))).map((entry) => entry.slice(3))
+  return entries.filter((entry) => state.test(entry)).map((entry) => entry.slice(3))
 }
 
-/** Changes whenever an uncommitted file does. It writes nothing, so it is safe in the user's own checkout. */
+/** Empty for a clean checkout, and otherwise new whenever an uncommitted file changes. It writes nothing. */
 export async function fingerprintChanges(path: string): Promise<string> {
   const { tracked, untracked } = await readChanges(path)
+  if (tracked.length + untracked.length === 0) return ''
   const hash = createHash('sha256')
   for (const file of [...tracked, ...untracked]) {
     const stats = ifExists(() => lstatSync(join(path, file)))

@@ -18,10 +18,14 @@ export interface Workspace {
   isSetUp: boolean
   /** From `copyFiles`. */
   copied: string[]
-  /** Untracked paths that set-up made; a folder ends with a slash. */
+  /** The paths that set-up made or changed; a folder ends with a slash. */
   installed: string[]
   /** Untracked paths that checks made. */
   checkOutput: string[]
+  /** When set-up or the checks last ended, in epoch milliseconds. What changed after that is not theirs. */
+  ownUntil: number
+  /** Main only: what was uncommitted there before the run. */
+  fingerprint: string | null
   /** The ref that holds what was uncommitted when the worktree was cleaned. */
   snapshot: string | null
 }
@@ -39,17 +43,9 @@ export function newWorkspace(
     copied: [],
     installed: [],
     checkOutput: [],
+    ownUntil: 0,
+    fingerprint: null,
     snapshot: null,
     ...place,
   }
-}
-
-/** Whether `path` is one of `entries`, or lies in one that is a folder. */
-export function isAmong(path: string, entries: readonly string[]): boolean {
-  return entries.some((entry) => entry === path || (entry.endsWith('/') && path.startsWith(entry)))
-}
-
-/** The untracked paths that Helm itself brought about. */
-export function helmsOwnPaths(workspace: Workspace): string[] {
-  return [...workspace.copied, ...workspace.installed, ...workspace.checkOutput]
 }

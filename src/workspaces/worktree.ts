@@ -1,13 +1,15 @@
-import { existsSync, lstatSync, mkdirSync } from 'node:fs'
+import { lstatSync, mkdirSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { ifExists, realPath } from '../platform/files.ts'
+import { runStep } from '../platform/steps/step.ts'
 import { StepFiles } from '../platform/steps/step-files.ts'
-import { HelmError } from '../protocol/errors.ts'
+import { HelmError, messageOf } from '../protocol/errors.ts'
 import { lastLines } from '../protocol/text.ts'
-import { git, gitOrNull, gitPath, tryGit } from './git.ts'
-import { runGitStep, type StepScope } from './git-step.ts'
-import { findCommonFolder, repositoryLocks } from './repository.ts'
+import { git, gitOrNull, tryGit } from './git.ts'
+import { gitStep, type StepScope } from './git-step.ts'
+import { isLocked, isWorktreeOf } from './locate.ts'
+import { repositoryLocks } from './repository.ts'
 
 export interface Checkout {
   repoPath: string
@@ -39,9 +41,11 @@ export async function pickFreeNames(
   }
 }
 
+/** A real path at or beside the wanted one, where nothing lies yet. */
 export function pickFreePath(wanted: string): string {
+  const stem = join(realPath(dirname(wanted)), basename(wanted))
   for (let number = 1; ; number++) {
-    const path = number === 1 ? wanted : `${wanted}-${number}`
+    const path = number === 1 ? stem : `${stem}-${number}`
     if (!isOccupied(path)) return path
   }
 }
@@ -50,27 +54,25 @@ function isOccupied(path: string): boolean {
   return ifExists(() => lstatSync(path)) !== null
 }
 
-/** Whether `path` itself, and no link to elsewhere, is a linked worktree of the repository. */
-export async function isWorktreeOf(repoPath: string, path: string): Promise<boolean> {
-  if (realPath(path) !== path || !ifExists(() => lstatSync(join(path, '.git')))?.isFile()) return false
-  const [own, expected] = await Promise.all([findCommonFolder(path), findCommonFolder(repoPath)])
-  return own !== null && own === expected && path !== realPath(repoPath)
-}
-
 /**
  * Makes the worktree, or waits for the checkout that an earlier daemon began. The caller has recorded `path`
- * as its own, so whatever lies there is the remains of an unfinished try. Returns a warning, if there is one.
+ * as its own, so what lies there is from an earlier try: kept if it is whole, and otherwise cleared away.
+ * Returns a warning, if there is one.
  */
 export function addWorktree(checkout: Checkout, scope: StepScope, stepName: string): Promise<string | null> {
   const { repoPath, path } = checkout
-  const isUnderWay = new StepFiles(scope.folderOf(stepName)).isClaimed()
+  const hasBegun = (name: string): boolean => new StepFiles(scope.folderOf(name)).isClaimed()
 
   async function add(name: string): Promise<string | null> {
-    if (!new StepFiles(scope.folderOf(name)).isClaimed()) await eraseWorktree(repoPath, path)
+    if (!hasBegun(name)) {
+      if (await isComplete(checkout)) return null
+      await eraseWorktree(repoPath, path)
+    }
     mkdirSync(dirname(path), { recursive: true })
-    const result = await runGitStep(scope, name, { argv: await addCommand(checkout), cwd: repoPath })
+    const step = gitStep(scope, name, { argv: await addCommand(checkout), cwd: repoPath })
+    const result = await runStep(step, scope)
     if (result.exitCode === 0) return null
-    if (result.exitCode === null && !result.stopped && name === stepName) return add(`${stepName}-again`)
+    if (result.files.wasCutOff() && name === stepName) return add(`${stepName}-again`)
 
     const output = lastLines(result.files.tail('stdout'), 10)
     if (!result.stopped && (await isComplete(checkout)))
@@ -80,7 +82,7 @@ export function addWorktree(checkout: Checkout, scope: StepScope, stepName: stri
     const reason = result.stopped === 'timeout' ? 'it took longer than solver.commandTimeoutMinutes' : output
     throw new HelmError('git_failed', `The worktree could not be made: ${reason}`)
   }
-  return repositoryLocks.run(repoPath, () => add(stepName), isUnderWay ? undefined : scope.signal)
+  return repositoryLocks.run(repoPath, () => add(stepName), hasBegun(stepName) ? undefined : scope.signal)
 }
 
 async function addCommand({ repoPath, path, branch, commit }: Checkout): Promise<string[]> {
@@ -92,12 +94,7 @@ async function addCommand({ repoPath, path, branch, commit }: Checkout): Promise
 }
 
 async function isComplete({ repoPath, path }: Checkout): Promise<boolean> {
-  return (await isWorktreeOf(repoPath, path)) && !(await isLocked(path))
-}
-
-/** Git locks a worktree while it makes it, and a person may lock one to keep it. */
-export async function isLocked(path: string): Promise<boolean> {
-  return existsSync(await gitPath(path, 'locked'))
+  return (await isWorktreeOf(repoPath, path)) && !(await isLocked(repoPath, path))
 }
 
 /** Deletes a worktree that Helm recorded creating. The caller has saved whatever it holds. */
@@ -112,13 +109,12 @@ async function eraseWorktree(repoPath: string, path: string): Promise<void> {
       `${path} is no longer the worktree that Helm made, so Helm leaves it alone.`,
     )
   }
-  await rm(path, { recursive: true, force: true })
+  await rm(path, { recursive: true, force: true }).catch((error) => {
+    throw new HelmError(
+      'git_failed',
+      `${path} could not be removed (${messageOf(error)}). Delete what is left of it.`,
+    )
+  })
   // Not `git worktree prune`, which would also forget the user's worktrees on a drive that is unplugged.
   await tryGit(repoPath, ['worktree', 'remove', '--force', '--force', path])
-}
-
-/** The checkout that has `branch` checked out, if any. */
-export async function findCheckoutOf(repoPath: string, branch: string): Promise<string | null> {
-  const ref = `refs/heads/${branch}`
-  return (await git(repoPath, ['for-each-ref', '--format=%(worktreepath)', ref])) || null
 }

@@ -96,6 +96,70 @@ describe('clean and restore', () => {
     expect(existsSync(path)).toBe(false)
   })
 
+  test('do not take later files in what set-up made for its own', async () => {
+    const project = { setup: ['mkdir -p db out; touch db/stamp out/built; echo example > .env'] }
+    const helm = await startHelm({ files: { '.gitignore': '.env\nout/\n' }, project })
+    helm.agent('echo x > work.txt')
+    const item = await helm.solve()
+    const { path } = item.workspace
+    for (const name of ['db/001.sql', 'out/notes.md', '.env']) write(join(path, name), 'mine')
+
+    expect((await helm.try(item, 'clean')).files).toEqual(['.env', 'out/notes.md'])
+    await helm.act(item, 'clean', { force: true })
+    await helm.act(item, 'restore')
+    expect(readdirSync(join(path, 'db'))).toEqual(['001.sql'])
+  })
+
+  test('keep an edit that git was told to overlook, and keep it overlooked', async () => {
+    const helm = await startHelm()
+    const item = await helm.solve()
+    helm.box.git(item.workspace.path, 'update-index', '--skip-worktree', 'README.md')
+    write(join(item.workspace.path, 'README.md'), 'local secret')
+    await helm.act(item, 'clean')
+    await helm.followUp(item)
+    expect([
+      read(item.workspace.path, 'README.md'),
+      helm.git('show', `${item.branchName}:README.md`),
+    ]).toEqual(['local secret', 'hello'])
+  })
+
+  test('lose nothing when a restore is cut off and somebody works in what it left', async () => {
+    const helm = await startHelm()
+    const item = await helm.solve()
+    const { path } = item.workspace
+    write(join(path, 'saved.txt'), 'saved')
+    await helm.act(item, 'clean')
+    const gate = helm.gate('checkout')
+    write(join(helm.repo, '.git/hooks/post-checkout'), `#!/bin/sh\n${gate.shell}\n`, 0o755)
+    const restoring = helm.try(item, 'restore').catch(() => {})
+    await gate.reached()
+    await helm.restart()
+    await restoring
+    gate.open()
+    write(join(path, 'later.txt'), 'later')
+
+    expect((await helm.item(item)).workspace.cleaned).toBe(true)
+    await helm.act(item, 'clean')
+    await helm.act(item, 'restore')
+    expect([read(path, 'saved.txt'), read(path, 'later.txt')]).toEqual(['saved', 'later'])
+  })
+
+  test.each([true, false])(
+    'leave a worktree whose drive is away in working order (locked: %s)',
+    async (isLocked) => {
+      const helm = await startHelm()
+      const item = await helm.solve()
+      write(join(item.workspace.path, 'draft.txt'), 'draft')
+      if (isLocked) helm.git('worktree', 'lock', item.workspace.path)
+      renameSync(`${helm.repo}-worktrees`, helm.box.path('unplugged'))
+      expect((await helm.try(item, 'clean')).status).toBe(isLocked ? 409 : 200)
+      renameSync(helm.box.path('unplugged'), `${helm.repo}-worktrees`)
+
+      await helm.followUp(item)
+      expect(helm.git('show', `${item.branchName}:draft.txt`)).toBe('draft')
+    },
+  )
+
   test('run teardown first, and keep the worktree when it fails', async () => {
     const helm = await startHelm({
       project: { teardown: ['echo "$HELM_PORT" > "$HOME/down"; test -e "$HOME/may"'] },

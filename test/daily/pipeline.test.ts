@@ -132,6 +132,17 @@ describe('repair', () => {
     expect(helm.runs(item)).toHaveLength(repairAttempts + 1)
   })
 
+  test('is not paid for when the program of a check is missing', async () => {
+    const helm = await startHelm({ project: { verify: ['pnpm test'] } })
+    expect((await helm.cli('project')).stdout).toContain('"pnpm" was not found')
+    const item = await helm.solve()
+    expect(item).toMatchObject({
+      verification: { state: 'failed' },
+      errorMessage: expect.stringContaining('"pnpm" was not found'),
+    })
+    expect(helm.runs(item)).toHaveLength(1)
+  })
+
   test('stays within the budget of the run', async () => {
     const helm = await startHelm({
       project: { verify: [NEEDS_FIX] },
@@ -204,6 +215,58 @@ describe("passed means that the commit's own tree passed", () => {
     expect(helm.git('diff', '--name-only', 'main', item.branchName)).toBe('work.txt')
   })
 
+  test('a check does not pass on what set-up built from the base commit', async () => {
+    const project = {
+      setup: ['mkdir secret; cp flag.txt secret/built'],
+      verify: ['grep -q off secret/built'],
+    }
+    const helm = await startHelm({ files, project, solver: { repairAttempts: 0 } })
+    helm.agent('echo broken > flag.txt')
+    expect((await helm.solve()).verification.state).toBe('failed')
+  })
+
+  test('a changed manifest is installed anew, and otherwise the worktree serves', async () => {
+    const setup = ['mkdir node_modules; echo >> "$HOME/setups"; ! grep -q unlocked package.json']
+    const helm = await startHelm({
+      files: { 'package.json': '{}' },
+      project: { setup, verify: ['true'] },
+      solver: { repairAttempts: 0 },
+    })
+    const item = await helm.solve()
+    expect([item.verification.state, read(helm.box.home, 'setups')]).toEqual(['passed', '\n'])
+    helm.agent('echo unlocked > package.json')
+    expect((await helm.followUp(item)).verification).toMatchObject({
+      state: 'failed',
+      flags: [expect.stringContaining('could not be set up')],
+    })
+  })
+
+  test("the agent's file in a folder that set-up or a check made is committed", async () => {
+    const project = {
+      setup: ['mkdir -p config; touch config/local'],
+      verify: ['mkdir -p out; touch out/log; test -f config/mine'],
+    }
+    const helm = await startHelm({ project })
+    helm.agent('if [ $RUN = 1 ]; then touch config/mine; else mkdir -p out; touch out/mine; fi')
+    const item = await helm.followUp(await helm.solve())
+    expect(helm.git('diff', '--name-only', 'main', item.branchName)).toBe('config/mine\nout/mine')
+  })
+
+  test("what set-up changes in a tracked file is neither the agent's work nor checked", async () => {
+    const helm = await startHelm({
+      files,
+      project: { setup: ['echo on > flag.txt'], verify: ['grep -q off flag.txt'] },
+    })
+    helm.agent('[ $RUN = 1 ] || echo x > work.txt')
+    const idle = await helm.solve()
+    expect(idle).toMatchObject({ status: 'failed', runOutcome: 'no_result' })
+    const item = await helm.followUp(idle)
+    expect([item.verification.state, helm.git('diff', '--name-only', 'main', item.branchName)]).toEqual([
+      'passed',
+      'work.txt',
+    ])
+  })
+
   test('checks are inferred from the base commit, not from what the agent made of it', async () => {
     const helm = await startHelm({
       files: { Makefile: 'test:\n\ttest -f missing.txt\n' },
@@ -258,6 +321,14 @@ describe('the agent', () => {
       before,
       expect.objectContaining({ kind: 'follow_up', costUsd: 0.25 }),
     ])
+  })
+
+  test('that changes nothing in a follow-up, or writes a broken report, is said to', async () => {
+    const helm = await startHelm()
+    const item = await helm.solve()
+    helm.agent('echo "{" > "$HELM_RESULT_FILE"')
+    await helm.followUp(item)
+    expect(await helm.notices(item)).toMatch(/solver-result.json is not JSON[\s\S]*changed nothing/)
   })
 
   test('that rejects the resume id gets a new session with the earlier context, and a notice', async () => {

@@ -122,17 +122,22 @@ describe('after the daemon has gone', () => {
       }),
     ],
     ['check-1', (gate) => ({ project: { verify: [gate] } })],
-  ])('a step %s that a reboot cut off is done again, not blamed on the agent', async (step, settings) => {
-    const helm = await startHelm(settings('[ -e "$HOME/once" ] || { touch "$HOME/once"; sleep 300; }'))
-    const item = await helm.add({ run: 'now' })
-    await until(() => existsSync(join(helm.box.home, 'once')))
-    const { group } = await stepOf(helm, item, step)
-    await helm.kill()
-    process.kill(-group, 'SIGKILL')
-    await helm.serve()
-    await helm.settled(item)
-    expect(await helm.attempts(item)).toMatchObject([{ outcome: 'succeeded' }])
-  })
+    ['check-1', (gate) => ({ project: { verify: [gate] } }), 'SIGTERM'],
+    ['setup-1', (gate) => ({ project: { setup: [gate] } }), 'SIGTERM'],
+  ])(
+    'a step %s that a reboot cut off is done again, not blamed on the agent',
+    async (step, settings, signal = 'SIGKILL') => {
+      const helm = await startHelm(settings('[ -e "$HOME/once" ] || { touch "$HOME/once"; sleep 300; }'))
+      const item = await helm.add({ run: 'now' })
+      await until(() => existsSync(join(helm.box.home, 'once')))
+      const { group } = await stepOf(helm, item, step)
+      await helm.kill()
+      process.kill(-group, signal)
+      await helm.serve()
+      await helm.settled(item)
+      expect(await helm.attempts(item)).toMatchObject([{ outcome: 'succeeded' }])
+    },
+  )
 
   test('the deadline still ends the agent', async () => {
     const helm = await startHelm({ solver: { timeoutMinutes: 0.05 } })

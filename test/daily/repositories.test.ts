@@ -190,16 +190,25 @@ describe('repositories as people have them', () => {
     expect(helm.box.git(item.workspace.path, 'status', '--porcelain')).toBe('')
   })
 
-  test('a submodule is set up, and its own commits keep the worktree from being cleaned', async () => {
+  test('a submodule is set up, and its own commits and ignored files keep the worktree from being cleaned', async () => {
     const helm = await startHelm({ project: { verify: ['test -f lib/README.md'] } })
     helm.git('config', '--global', 'protocol.file.allow', 'always')
-    helm.git('submodule', '--quiet', 'add', helm.box.repository('lib'), 'lib')
+    helm.git(
+      'submodule',
+      '--quiet',
+      'add',
+      helm.box.repository('lib', { 'README.md': 'lib', '.gitignore': '.env' }),
+      'lib',
+    )
     helm.git('commit', '--quiet', '--message', 'Add lib')
-    helm.agent('(cd lib && echo x > new.txt && commit); work')
     const item = await helm.solve()
-
     expect(item.verification.state).toBe('passed')
-    expect(await helm.try(item, 'clean')).toMatchObject({ code: 'unsaved_files', files: ['lib/'] })
+
+    helm.box.commit(join(item.workspace.path, 'lib'), { 'new.txt': 'new', '.env': 'KEY=1' })
+    expect(await helm.try(item, 'clean')).toMatchObject({
+      code: 'unsaved_files',
+      files: ['lib/', 'lib/.env'],
+    })
   })
 
   test('a repository that is gone fails the Item with its path', async () => {

@@ -15,6 +15,7 @@ import Sqlite from 'better-sqlite3'
 import { describe, expect, test } from 'vitest'
 import { ROOT, read, write } from '../support/sandbox.ts'
 import { newHelm, startHelm } from '../support/setup.ts'
+import { isAlive } from '../support/wait.ts'
 
 const EARLIER = join(ROOT, 'test/earlier-helm')
 const recorded = (name) => JSON.parse(read(EARLIER, name)).data
@@ -71,6 +72,35 @@ describe('backup and restore', () => {
     expect(await (await helm.serve()).get('/items')).toHaveLength(2)
   })
 
+  test('a restore starts no second agent, and lends no old evidence to a newer commit', async () => {
+    const helm = await startHelm({
+      project: { verify: ['test ! -e broken'] },
+      solver: { concurrency: 1, repairAttempts: 0 },
+    })
+    helm.agent('if [ $RUN = 1 ]; then gate midway; work; else work broken; fi', 'P-0001')
+    helm.agent('gate never', 'P-0002')
+    const [first, second] = [await helm.add({ run: 'now' }), await helm.add({ run: 'queue' })]
+    await helm.gate('midway').reached()
+    await helm.post('/queue/resume')
+    const { path } = await helm.post('/backup')
+    await helm.post('/queue/pause')
+    helm.gate('midway').open()
+    await helm.followUp(await helm.settled(first))
+    await helm.act(second, 'start')
+    await helm.gate('never').reached()
+    await helm.kill()
+
+    expect((await helm.cli('restore', path)).stderr).toContain('--stop-runs')
+    expect((await helm.cli('restore', path, '--stop-runs')).code).toBe(0)
+    expect(isAlive(helm.runs(second)[0].pid)).toBe(false)
+    await helm.serve()
+    expect(await helm.item(first)).toMatchObject({ status: 'failed', verification: { state: 'none' } })
+    expect(await helm.item(second)).toMatchObject({
+      status: 'ready',
+      waitingFor: expect.stringContaining('paused'),
+    })
+  })
+
   test('a damaged or missing backup is refused, and changes nothing', async () => {
     const helm = await startHelm()
     await helm.add()
@@ -104,6 +134,17 @@ describe('a database that cannot be used', () => {
       stderr: expect.stringContaining(advice),
     })
     expect(readFileSync(path).equals(before)).toBe(true)
+  })
+})
+
+test('a missing database is not replaced by an empty one', async () => {
+  const helm = await startHelm()
+  await helm.solve()
+  await helm.kill('SIGTERM')
+  rmSync(join(helm.dataFolder, 'helm.db'))
+  expect(await helm.cli('serve', '--port', '0')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('helm.db is missing'),
   })
 })
 
@@ -253,6 +294,8 @@ describe('a folder of earlier Helm', () => {
     const folder = earlierHelm()
     spoil(folder)
     await expect(folder.serve()).rejects.toThrow(reason)
+    const backups = join(folder.helm.dataFolder, 'backups')
+    expect(existsSync(backups) ? readdirSync(backups) : []).toEqual([])
     expect(
       inDatabase(folder.database, (earlier) => earlier.prepare('SELECT title FROM items').all()),
     ).toHaveLength(11)

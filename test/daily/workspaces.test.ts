@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs'
+import { existsSync, readdirSync, renameSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { read, write } from '../support/sandbox.ts'
@@ -88,6 +88,35 @@ describe('a worktree', () => {
     expect(read(item.workspace.path, 'work.txt')).toBe('P-0001 run 1\nP-0001 run 2\nP-0001 run 3\n')
   })
 
+  test.each([
+    ['moved with git', (helm, path) => helm.git('worktree', 'move', path, helm.box.path('moved'))],
+    [
+      'moved with its folder, behind a link',
+      (helm) => {
+        renameSync(`${helm.repo}-worktrees`, helm.box.path('other disk'))
+        symlinkSync(helm.box.path('other disk'), `${helm.repo}-worktrees`)
+      },
+    ],
+    [
+      'left behind by its repository',
+      async (helm) => {
+        renameSync(helm.repo, helm.box.path('renamed'))
+        helm.repo = helm.box.path('renamed')
+        await helm.reconfigure((config) => Object.assign(config.projects[0], { repoPath: helm.repo }))
+      },
+    ],
+  ])('that was %s is found again, with its uncommitted files', async (_, move) => {
+    const helm = await startHelm()
+    const item = await helm.solve()
+    write(join(item.workspace.path, 'draft.txt'), 'draft')
+    await move(helm, item.workspace.path)
+
+    const { workspace } = await helm.followUp(item)
+    expect(helm.git('show', `${item.branchName}:draft.txt`)).toBe('draft')
+    await helm.act(item, 'clean')
+    expect(existsSync(workspace.path)).toBe(false)
+  })
+
   test('is continued by retry, and left whole by a fresh one, which uses the new base', async () => {
     const helm = await startHelm()
     helm.agent('work; [ $RUN != 1 ] || { echo draft > draft.txt; gate never; }')
@@ -168,6 +197,44 @@ describe('Main', () => {
     expect(await helm.solve(inMain)).toMatchObject({ status: 'failed', branchName: null })
   })
 
+  test('does not take a branch that the user switches to meanwhile for the work', async () => {
+    const helm = await startHelm()
+    helm.git('switch', '--quiet', '-c', 'private')
+    helm.box.commit(helm.repo, { 'mine.txt': 'private' })
+    helm.git('switch', '--quiet', 'main')
+    helm.agent('git switch -q private; report Done')
+    expect(await helm.solve(inMain)).toMatchObject({ status: 'failed', branchName: null })
+  })
+
+  test("flags a branch that sits on the user's own commits", async () => {
+    const helm = await startHelm()
+    helm.git('switch', '--quiet', '-c', 'private')
+    helm.box.commit(helm.repo, { 'mine.txt': 'private' })
+    helm.agent('git switch -q -c fix; work')
+    expect((await helm.solve(inMain)).verification.flags).toEqual([
+      expect.stringContaining('commits from your checkout'),
+    ])
+  })
+
+  test('keeps the flag for uncommitted work through a repair', async () => {
+    const helm = await startHelm({ project: { verify: ['grep -q 2 work.txt'] } })
+    helm.agent(
+      '[ $RUN = 2 ] || { git switch -q -c fix; touch forgot.js; }; echo $RUN > work.txt; git add work.txt; git commit -qm Work',
+    )
+    expect((await helm.solve(inMain)).verification).toMatchObject({
+      state: 'passed',
+      flags: [expect.stringContaining('uncommitted')],
+    })
+  })
+
+  test('lets a follow-up move work from the base branch to its own', async () => {
+    const helm = await startHelm()
+    helm.agent('if [ $RUN = 1 ]; then work; else git switch -q -c fix; git branch -f main HEAD^; fi')
+    const item = await helm.followUp(await helm.solve(inMain))
+    expect(item).toMatchObject({ status: 'review', branchName: 'fix', verification: { flags: [] } })
+    expect((await helm.get('/items/1/diff')).files).toMatchObject([{ path: 'work.txt' }])
+  })
+
   test('takes one agent at a time', async () => {
     const helm = await startHelm()
     helm.agent('gate never')
@@ -231,6 +298,21 @@ describe('merging locally', () => {
     await helm.act(parent, 'merge', { force: true })
     await helm.act(fork, 'merge')
     expect(read(helm.repo, 'work.txt')).toBe('P-0001 run 1\nP-0002 run 1\n')
+  })
+
+  test('refuses a branch that has changed since its checks, and a run that did not finish', async () => {
+    const helm = await startHelm({ project: { verify: ['true'] } })
+    helm.agent('work; crash', 'P-0002')
+    const [edited, crashed] = [await helm.solve(), await helm.solve()]
+    helm.box.commit(edited.workspace.path, { 'unchecked.txt': 'x' })
+    expect((await helm.try(edited, 'merge')).error).toContain('changed since it was checked')
+    expect((await helm.try(crashed, 'merge')).error).toContain('did not finish')
+  })
+
+  test('is no longer claimed once a follow-up adds to the branch', async () => {
+    const helm = await startHelm()
+    const merged = await helm.act(await helm.solve(), 'merge')
+    expect(await helm.followUp(merged)).toMatchObject({ status: 'review', deployState: null })
   })
 
   test('is what open-pr points to when there is no forge', async () => {

@@ -163,6 +163,30 @@ describeWith(['gh'], 'pull requests, through the real gh', () => {
     expect(github.pulls.map(({ base }) => base.ref)).toEqual(['main', parent.branchName])
   })
 
+  test('none opens unasked for work that sits on commits which were never pushed', async () => {
+    const { helm, github } = await startHelmWithGitHub(checked)
+    helm.git('switch', '--quiet', '-c', 'spike')
+    helm.box.commit(helm.repo, { 'private.txt': 'not for pushing' })
+    const item = await helm.solve({ baseRef: 'spike' })
+    expect(item.delivery).toEqual({ state: 'held', reason: expect.stringContaining('starts from spike') })
+    expect(helm.git('ls-remote', '--heads', 'origin')).not.toContain(item.branchName)
+    await helm.act(item, 'open-pr')
+    expect(github.pulls).toMatchObject([{ base: { ref: 'main' } }])
+  })
+
+  test('each describes its own work: not a repair, and not what was merged before it', async () => {
+    const { helm, github } = await startHelmWithGitHub({ project: { verify: ['grep -q "run 2" work.txt'] } })
+    helm.agent('work; report "Summary $RUN."')
+    const item = await helm.solve()
+    Object.assign(github.pulls[0], { state: 'closed', merged_at: '2026-01-01T00:00:00Z' })
+    await helm.followUp(item)
+    expect([item.resultSummary, ...github.pulls.map(({ body }) => body.split('\n')[0])]).toEqual([
+      'Summary 1.',
+      'Summary 1.',
+      'Summary 3.',
+    ])
+  })
+
   test('in Main, the base branch is never pushed', async () => {
     const { helm, github } = await startHelmWithGitHub(checked)
     const before = helm.git('rev-parse', 'main')

@@ -19,18 +19,18 @@ export function defineAccess(access: Command): void {
       ])
     })
 
-  withClientOptions(
-    access.command('list', { isDefault: true }).description('List the paired clients'),
-  ).action(async (options: ClientOptions) => {
-    const clients = await connect(options).pairedClients()
-    const rows = clients.map(({ id, kind, createdAt, name }) => [
-      id,
-      kind,
-      formatTime(createdAt),
-      oneLine(name),
-    ])
-    present(options, clients, () => (rows.length > 0 ? table(rows) : ['No client is paired.']))
-  })
+  withClientOptions(access.command('list').description('List the paired clients')).action(
+    async (options: ClientOptions) => {
+      const clients = await connect(options).pairedClients()
+      const rows = clients.map(({ id, kind, createdAt, name }) => [
+        id,
+        kind,
+        formatTime(createdAt),
+        oneLine(name),
+      ])
+      present(options, clients, () => (rows.length > 0 ? table(rows) : ['No client is paired.']))
+    },
+  )
 
   withClientOptions(access.command('revoke <id>').description("End a client's access at once")).action(
     async (id: string, options: ClientOptions) => {

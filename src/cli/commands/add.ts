@@ -45,7 +45,10 @@ interface LoopOptions extends CommonOptions {
 }
 
 export function defineAdd(add: Command): void {
-  const solve = add.command('solve', { isDefault: true }).description('Add a task for an agent to do')
+  add.showHelpAfterError(
+    'The task goes in a flag: helm add --prompt "...". `helm add solve --help` lists the others.',
+  )
+  const solve = add.command('solve').description('Add a task for an agent to do')
   withSelectionOptions(withPromptOptions(withCommonOptions(solve)))
     .option('--title <text>', "the title (default: the prompt's first line)")
     .addOption(new Option('--draft', 'leave the project open for now').conflicts('project'))

@@ -1,4 +1,5 @@
 import type { Command } from 'commander'
+import { realPath } from '../../platform/files.ts'
 import { expandPath, findDataFolder } from '../../platform/paths.ts'
 import { ensureAddon } from '../addon.ts'
 import { type ClientOptions, connect, withClientOptions } from '../connection.ts'
@@ -19,14 +20,15 @@ export function defineBackup(command: Command): void {
 export function defineRestore(command: Command): void {
   command
     .argument('<folder>', 'a folder that `helm backup` made')
+    .option('--stop-runs', 'end any agent or check that is still going')
     .option('--json', 'print the result as JSON')
-    .action(async (folder: string, options: ClientOptions) => {
+    .action(async (folder: string, options: ClientOptions & { stopRuns?: boolean }) => {
       ensureAddon()
       const { restoreBackup } = await import('../../daemon/restore.ts')
-      const dataFolder = findDataFolder()
-      const replaced = await restoreBackup(expandPath(folder), dataFolder)
+      const dataFolder = realPath(findDataFolder())
+      const replaced = await restoreBackup(expandPath(folder), dataFolder, options.stopRuns ?? false)
       present(options, { dataFolder, replaced }, () => [
-        `Restored into ${safe(dataFolder)}. Run \`helm start\`.`,
+        `Restored into ${safe(dataFolder)}. Run \`helm start\`; the queue will be paused.`,
         ...(replaced ? [`The database that was there is kept in ${safe(replaced)}`] : []),
       ])
     })

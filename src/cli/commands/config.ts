@@ -7,7 +7,7 @@ type Settings = Record<string, unknown>
 
 export function defineConfig(config: Command): void {
   const subcommand = (usage: string, summary: string): Command =>
-    withClientOptions(config.command(usage, { isDefault: usage === 'show' }).description(summary))
+    withClientOptions(config.command(usage).description(summary))
 
   subcommand('show', 'Print the config in force, with its defaults and without its secrets').action(
     async (options: ClientOptions) => printJson((await connect(options).config()).config),
@@ -36,11 +36,15 @@ function parseValue(typed: string): unknown {
 async function save(key: string, value: unknown, options: ClientOptions): Promise<void> {
   const client = connect(options)
   const { config } = await client.config()
-  const path = key.split('.')
+  if (key.startsWith('projects.'))
+    throw new HelmError('invalid_input', 'Change a project with `helm project set <slug>`.')
+  // A model's id may have dots of its own.
+  const model = /^solver\.modelGuidance\.(.+)/.exec(key)?.[1]
+  const path = model ? ['solver', 'modelGuidance', model] : key.split('.')
   let parent = config
   for (const name of path.slice(0, -1)) {
     if (!Object.hasOwn(parent, name)) parent[name] = {}
-    if (typeof parent[name] !== 'object' || parent[name] === null) {
+    if (typeof parent[name] !== 'object' || parent[name] === null || Array.isArray(parent[name])) {
       throw new HelmError('invalid_input', `${key} is not a setting. \`helm config\` shows them.`)
     }
     parent = parent[name] as Settings

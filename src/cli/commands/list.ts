@@ -1,10 +1,12 @@
 import { type Command, InvalidArgumentError } from 'commander'
+import { didYouMean } from '../../platform/suggest.ts'
+import { HelmError } from '../../protocol/errors.ts'
 import type { ItemRow } from '../../protocol/items.ts'
 import { listChoices } from '../../protocol/text.ts'
 import { STATUS_NAMES, STATUSES, type Status } from '../../protocol/values.ts'
 import { type ClientOptions, connect, withReadOptions } from '../connection.ts'
 import { wholeNumber } from '../input.ts'
-import { color, formatCost, formatTime, oneLine, print, printJson, table } from '../output.ts'
+import { color, formatCost, formatTime, oneLine, print, printJson, printWarning, table } from '../output.ts'
 import { statusOf, titleOf, verdictOf } from '../views/item.ts'
 import { describeStoppages } from '../views/queue.ts'
 
@@ -43,9 +45,14 @@ async function list(options: ListOptions): Promise<void> {
     limit: options.limit,
     offset: options.offset,
   }
-  if (options.json) return printJson(await client.items(filter))
+  const [items, { queue, projects, warnings }] = await Promise.all([client.items(filter), client.status()])
+  if (options.project !== undefined && items.length === 0 && !projects.includes(options.project)) {
+    const suggestion = didYouMean(options.project, projects) || ' `helm project list` shows them.'
+    throw new HelmError('unknown_project', `There is no project "${options.project}".${suggestion}`)
+  }
+  if (options.json) return printJson(items)
 
-  const [items, { queue }] = await Promise.all([client.items(filter), client.status()])
+  for (const warning of warnings) printWarning(warning)
   const isFiltered = Object.values(filter).some((value) => value !== undefined)
   const empty = isFiltered ? 'No Item matches.' : 'No Items yet. Add one with `helm add --prompt "..."`.'
   const header = ['ITEM', 'STATUS', 'PROJECT', 'CHECKS', 'COST', 'NOTE', 'TITLE'].map(color.dim)

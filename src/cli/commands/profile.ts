@@ -9,7 +9,7 @@ type Client = ReturnType<typeof connect>
 
 export function defineProfile(profile: Command): void {
   const subcommand = (usage: string, summary: string): Command =>
-    withClientOptions(profile.command(usage, { isDefault: usage === 'list' }).description(summary))
+    withClientOptions(profile.command(usage).description(summary))
 
   subcommand('list', 'List the Profiles').action((options: ClientOptions) => change(options, async () => {}))
 

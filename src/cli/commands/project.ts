@@ -35,15 +35,15 @@ export function defineProject(project: Command): void {
       ])
     })
 
-  withReadOptions(
-    project.command('list', { isDefault: true }).description("List the Profile's projects"),
-  ).action(async (options: ClientOptions) => {
-    const projects = await connect(options).projects()
-    const none = 'No projects yet. Add one with `helm project add <path>`.'
-    present(options, projects, () => [
-      projects.map((view) => describeProject(view).join('\n')).join('\n\n') || none,
-    ])
-  })
+  withReadOptions(project.command('list').description("List the Profile's projects")).action(
+    async (options: ClientOptions) => {
+      const projects = await connect(options).projects()
+      const none = 'No projects yet. Add one with `helm project add <path>`.'
+      present(options, projects, () => [
+        projects.map((view) => describeProject(view).join('\n')).join('\n\n') || none,
+      ])
+    },
+  )
 
   withSettings(
     project
@@ -105,6 +105,7 @@ function describeProject(project: ProjectView): string[] {
       ['Checks', lines(project.verify) || noChecks],
       ['Copied files', lines(project.copyFiles)],
       ['Teardown', lines(project.teardown)],
+      ['Warning', project.warnings.length > 0 && color.yellow(lines(project.warnings))],
       [
         'Delivery',
         project.forge ? `pull requests on ${project.forge}` : 'merged locally, as it has no GitHub remote',

@@ -6,13 +6,11 @@ import { describeLoad, describeStoppages } from '../views/queue.ts'
 
 export function defineQueue(queue: Command): void {
   const define = (name: string, summary: string, change?: 'pause' | 'resume'): void => {
-    withClientOptions(queue.command(name, { isDefault: !change }).description(summary)).action(
-      async (options: ClientOptions) => {
-        const client = connect(options)
-        if (change) await client.setQueue(change)
-        present(options, (await client.status()).queue, describeQueue)
-      },
-    )
+    withClientOptions(queue.command(name).description(summary)).action(async (options: ClientOptions) => {
+      const client = connect(options)
+      if (change) await client.setQueue(change)
+      present(options, (await client.status()).queue, describeQueue)
+    })
   }
   define('status', 'Show what runs and what waits')
   define('pause', 'Start nothing more by itself; runs go on', 'pause')

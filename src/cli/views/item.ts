@@ -118,5 +118,6 @@ function nextSteps(item: ItemReply): string[] {
 function deliverySteps({ delivery, links, branchName }: ItemRow): string[] {
   if (delivery?.state === 'local') return ['merge']
   if (!branchName || delivery?.state === 'opened' || delivery?.state === 'pending') return []
-  return links.pr ? ['open-pr'] : ['open-pr', 'merge']
+  const canMerge = !links.pr && delivery?.state === 'skipped'
+  return canMerge ? ['open-pr', 'merge'] : ['open-pr']
 }

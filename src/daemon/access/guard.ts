@@ -20,7 +20,7 @@ const PAIRING = /^POST \/api\/access\/pair$/
 const PERMISSIONS: Record<Caller['kind'], RegExp[]> = {
   control: [/^/],
   app: [/^/],
-  extension: [ITEM_ROUTES, /^GET \/api\/config$/],
+  extension: [ITEM_ROUTES],
   run: [/^GET \/api\/items\/[^/]+(\/|$)/],
   local: [ITEM_ROUTES, /^GET \/(api\/(status|events|config|config\/full))?$/, /^POST \/api\/queue\/\w+$/],
   anonymous: [PAIRING],

@@ -8,7 +8,7 @@ import { ifExists, realPath, writePrivateFile } from '../files.ts'
 import type { Log } from '../log.ts'
 import { CONFIG_FILE, type ConfigLocation, VIGIL_CONFIG_FILE } from '../paths.ts'
 import { Signal } from '../signal.ts'
-import { rewriteConfig } from './edit.ts'
+import { asSubmitted, rewriteConfig } from './edit.ts'
 import { type ParsedConfig, parseConfig, parseConfigText } from './parse.ts'
 
 const MAX_CONFIG_BYTES = 1_000_000
@@ -52,8 +52,9 @@ export class ConfigFile {
   update(change: (config: Config) => unknown): string[] {
     const text = this.#read() ?? ''
     const before = parseConfigText(text, this.path).config
-    const { config: after, warnings } = parseConfig(change(structuredClone(before)), this.path)
-    const edited = this.#edit(text, before, after)
+    const submitted = change(structuredClone(before))
+    const { config: after, warnings } = parseConfig(submitted, this.path)
+    const edited = this.#edit(text, before, after, submitted)
     writePrivateFile(realPath(this.path), edited.endsWith('\n') ? edited : `${edited}\n`)
     this.#adopt(parseConfigText(edited, this.path))
     return warnings
@@ -77,9 +78,9 @@ export class ConfigFile {
     }
   }
 
-  #edit(text: string, before: Config, after: Config): string {
+  #edit(text: string, before: Config, after: Config, submitted: unknown): string {
     try {
-      const edited = rewriteConfig(text.trim() === '' ? '{}' : text, before, after)
+      const edited = rewriteConfig(text.trim() === '' ? '{}' : text, before, asSubmitted(after, submitted))
       if (isDeepStrictEqual(parseConfigText(edited, this.path).config, after)) return edited
     } catch {
       // Some layouts, such as a key written twice, can't be edited in place.

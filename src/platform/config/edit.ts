@@ -1,6 +1,16 @@
 import { isDeepStrictEqual } from 'node:util'
-import { applyEdits, findNodeAtLocation, type JSONPath, modify, parseTree } from 'jsonc-parser'
+import type { JSONPath } from 'jsonc-parser'
+import { isWritten, setValue } from './jsonc-edit.ts'
 import { isObject } from './parse.ts'
+
+/** `parsed` without the defaults that were filled in, so that a key which was left out is removed from the file. */
+export function asSubmitted(parsed: unknown, submitted: unknown): unknown {
+  if (Array.isArray(parsed) && Array.isArray(submitted))
+    return parsed.map((entry, index) => asSubmitted(entry, submitted[index]))
+  if (!isObject(parsed) || !isObject(submitted)) return parsed
+  const given = Object.keys(parsed).filter((key) => submitted[key] !== undefined)
+  return Object.fromEntries(given.map((key) => [key, asSubmitted(parsed[key], submitted[key])]))
+}
 
 /** Writes only what differs between two configs, so that comments, `~` paths and unset defaults stay. */
 export function rewriteConfig(text: string, before: unknown, after: unknown, path: JSONPath = []): string {
@@ -15,7 +25,6 @@ export function rewriteConfig(text: string, before: unknown, after: unknown, pat
   if (isRecordList(before) && isRecordList(after) && isWritten(text, path)) {
     return rewriteRecords(text, before, after, path)
   }
-  if (after === undefined && !isWritten(text, path)) return text
   return setValue(text, path, after)
 }
 
@@ -41,14 +50,4 @@ function nameOf(record: { slug?: string; id?: string }): string | undefined {
 
 function isRecordList(value: unknown): value is object[] {
   return Array.isArray(value) && value.length > 0 && value.every(isObject)
-}
-
-function isWritten(text: string, path: JSONPath): boolean {
-  const tree = parseTree(text, [], { allowTrailingComma: true })
-  return tree !== undefined && findNodeAtLocation(tree, path) !== undefined
-}
-
-function setValue(text: string, path: JSONPath, value: unknown): string {
-  const formattingOptions = { insertSpaces: !/^\t/m.test(text), tabSize: 2, eol: '\n' }
-  return applyEdits(text, modify(text, path, value, { formattingOptions }))
 }

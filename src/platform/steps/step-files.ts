@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
+import { existsSync, lstatSync, readlinkSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { stripVTControlCharacters } from 'node:util'
 import { codeOf } from '../../protocol/errors.ts'
@@ -18,14 +18,14 @@ export class StepFiles {
     this.folder = folder
   }
 
-  path(name: 'run.sh' | 'stdin' | 'stdout' | 'stderr' | 'claim' | 'stop' | 'exit'): string {
+  path(name: 'run.sh' | 'stdin' | 'stdout' | 'stderr' | 'claim' | 'stop' | 'exit' | 'signalled'): string {
     return join(this.folder, name)
   }
 
   /** Leaves existing files alone, because a wrapper spawned just before a crash may be reading them. */
   prepare(stdin: string): void {
     makePrivateFolder(this.folder)
-    if (ifExists(() => statSync(this.path('stdout')))) return
+    if (existsSync(this.path('stdout'))) return
     writeFileSync(this.path('run.sh'), WRAPPER_SCRIPT)
     writeFileSync(this.path('stdin'), stdin)
     writeFileSync(this.path('stderr'), '')
@@ -57,6 +57,13 @@ export class StepFiles {
   exitCode(): number | null {
     const text = readIfExists(this.path('exit'))?.trim()
     return text ? Number(text) : null
+  }
+
+  /** Ended from outside, as by a shutdown or a power cut, so its exit code says nothing of the command. */
+  wasCutOff(): boolean {
+    const exitCode = this.exitCode()
+    if (this.stopReason() !== null || exitCode === 0) return false
+    return exitCode === null || existsSync(this.path('signalled'))
   }
 
   durationMs(): number {

@@ -12,6 +12,7 @@ import { TICKS_PER_SECOND } from './wrapper.ts'
 const MAX_OUTPUT_BYTES = 2_000_000_000
 const LIVENESS_INTERVAL = SECOND
 const MIN_POLL_INTERVAL = 10
+const MAX_REPEATS = 2
 
 export interface Step {
   /** Identifies the step: running it again adopts its process, or collects its result. */
@@ -74,6 +75,15 @@ export async function runStep(step: Step, observer: StepObserver = {}): Promise<
   return { exitCode: files.exitCode(), stopped: files.stopReason(), durationMs: files.durationMs(), files }
 }
 
+/** For a command that is safe to repeat: one that was cut off from outside is run again, in a folder of its own. */
+export async function runRepeatableStep(step: Step, observer: StepObserver = {}): Promise<StepResult> {
+  let result = await runStep(step, observer)
+  for (let repeat = 1; repeat <= MAX_REPEATS && result.files.wasCutOff(); repeat++) {
+    result = await runStep({ ...step, folder: `${step.folder}-again-${repeat}` }, observer)
+  }
+  return result
+}
+
 export function keepAwakeProgram(platform: NodeJS.Platform): string {
   return platform === 'darwin' ? 'caffeinate' : 'systemd-inhibit'
 }
@@ -130,7 +140,7 @@ async function followUntilExit(
     while (files.exitCode() === null) {
       changed = false
       if (performance.now() - lastSeenAlive >= LIVENESS_INTERVAL / 2) {
-        if (!(await isRunning(files))) return
+        if (!(await isStepRunning(files))) return
         lastSeenAlive = performance.now()
       }
       enforceLimits(files, signal)
@@ -166,11 +176,11 @@ async function waitForProcesses(step: Step, files: StepFiles): Promise<void> {
   const group = files.wrapperPid()
   const exitedByItself = files.exitCode() !== null && files.stopReason() === null
   if (group === null || (exitedByItself && step.leftovers === 'keep')) return
-  while (await isRunning(files)) await delay(25)
+  while (await isStepRunning(files)) await delay(25)
   await endSurvivors({ folder: step.folder, group, cwd: step.cwd })
 }
 
-async function isRunning(files: StepFiles): Promise<boolean> {
+export async function isStepRunning(files: StepFiles): Promise<boolean> {
   const pid = files.wrapperPid()
   return pid !== null && isWrapperRunning(pid, files.path('run.sh'))
 }

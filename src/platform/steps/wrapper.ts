@@ -2,9 +2,10 @@
  * The script that stands between the daemon and every long-running process. It leads its own process group,
  * and the daemon speaks to it only through files in the step's folder:
  *
- *   claim   a link to the wrapper's pid; making it is atomic, so a step runs at most once
- *   stop    why the step is to end; written by the daemon, or by the wrapper at the deadline
- *   exit    the command's exit code
+ *   claim       a link to the wrapper's pid; making it is atomic, so a step runs at most once
+ *   stop        why the step is to end; written by the daemon, or by the wrapper at the deadline
+ *   exit        the command's exit code
+ *   signalled   the group was told to end, as at a shutdown
  *
  * It is POSIX sh because a Node process would add 40 MB and a Node start to every step.
  * The deadline counts ticks rather than reading a clock, so time asleep is not counted.
@@ -13,7 +14,7 @@ export const WRAPPER_SCRIPT = `
 folder=$1 ticks=$2 leftovers=$3 keep_awake=$4 errors=$5
 shift 5
 
-trap : TERM
+trap ': >"$folder/signalled"' TERM HUP
 ln -s "$$" "$folder/claim" 2>/dev/null || exit 0
 
 end_group() {
@@ -24,6 +25,7 @@ end_group() {
 }
 
 watch_over() {
+  trap '' TERM HUP
   while [ ! -e "$folder/exit" ]; do
     if [ "$ticks" -le 0 ]; then
       (set -C; echo timeout >"$folder/stop")

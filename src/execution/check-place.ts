@@ -1,0 +1,34 @@
+import { listSome } from '../protocol/text.ts'
+import { gitList, headCommit } from '../workspaces/git.ts'
+import { findIgnoredWork, isCache, isHelmsOwn } from '../workspaces/ownership.ts'
+import { readChanges, readOverlooked } from '../workspaces/status.ts'
+import type { Run } from './job.ts'
+import { workspaceOf } from './run-scope.ts'
+
+const DEPENDENCY_FILES =
+  /(^|\/)(package(-lock)?\.json|pnpm-lock\.yaml|pyproject\.toml|requirements.*\.txt|Gemfile|composer\.json|[^/]*\.lock|\.gitmodules)$/
+
+/** Why checks in the workspace itself might say something else than the commit deserves; null if they would not. */
+export async function findDoubtAboutWorkspace(run: Run, commit: string): Promise<string | null> {
+  const workspace = workspaceOf(run)
+  const { path, mode, baseCommit } = workspace
+  const hasSetup = Boolean(run.journal.progress.commands?.setup.length)
+  if (mode === 'main' && hasSetup) return 'Helm runs no set-up in Main'
+  if ((await headCommit(path)) !== commit) return 'the workspace has moved on'
+
+  const built = [...workspace.installed, ...workspace.checkOutput].filter((entry) => !isCache(path, entry))
+  if (built.length > 0) return `${listSome(built, 3)} came from an earlier commit`
+
+  const { tracked, untracked } = await readChanges(path)
+  const loose = untracked.filter((file) => !isHelmsOwn(workspace, file))
+  // With no set-up, a project in Main may need its ignored files, and they are the user's own.
+  const ignored = mode === 'main' ? [] : await findIgnoredWork(workspace)
+  const strays = [...tracked, ...loose, ...(await readOverlooked(path)), ...ignored]
+  if (strays.length > 0) return `the commit lacks ${listSome(strays, 3)}`
+
+  const changed = hasSetup
+    ? await gitList(path, ['diff-tree', '-r', '-z', '--name-only', baseCommit, commit])
+    : []
+  const dependencyFiles = changed.filter((file) => DEPENDENCY_FILES.test(file))
+  return dependencyFiles.length > 0 ? `${listSome(dependencyFiles, 3)} changed after the set-up` : null
+}

@@ -1,0 +1,69 @@
+import { existsSync, lstatSync } from 'node:fs'
+import { readdir } from 'node:fs/promises'
+import { join } from 'node:path'
+import { ifExists } from '../platform/files.ts'
+import { readChanges, readIgnored } from './status.ts'
+import type { Workspace } from './workspace.ts'
+
+// Tells what Helm's own steps left in a workspace from what a person or an agent made.
+
+const CACHE_FOLDERS =
+  /(^|\/)(node_modules|\.?venv|__pycache__|\.(pytest|mypy|ruff)_cache|\.turbo|\.next|\.nyc_output|\.gradle|\.husky\/_)\//
+const CACHE_FILES =
+  /(^|\/)(\.DS_Store|\.eslintcache|\.(helm|vigil)-.*|solver-result\.json)$|\.(tsbuildinfo|pyc)$/
+const MAX_NAMED = 1_000
+
+/** What tools make again by themselves, and which holds nobody's work. Cargo and others tag such folders. */
+export function isCache(root: string, entry: string): boolean {
+  if (CACHE_FOLDERS.test(entry) || CACHE_FILES.test(entry)) return true
+  return entry.endsWith('/') && existsSync(join(root, entry, 'CACHEDIR.TAG'))
+}
+
+/** Whether `path` is one of `entries`, or lies in one that is a folder. */
+function isAmong(path: string, entries: readonly string[]): boolean {
+  return entries.some((entry) => entry === path || (entry.endsWith('/') && path.startsWith(entry)))
+}
+
+/** Copied by Helm, or made by set-up or a check and not touched since. Lying in such a folder is not enough. */
+export function isHelmsOwn(workspace: Workspace, file: string): boolean {
+  if (workspace.copied.includes(file)) return true
+  if (!isAmong(file, workspace.installed) && !isAmong(file, workspace.checkOutput)) return false
+  if (CACHE_FOLDERS.test(file)) return true
+  // Unlike the modification time, this one can't be set back, and a move or a copy renews it.
+  const changedAt = ifExists(() => lstatSync(join(workspace.path, file)).ctimeMs) ?? 0
+  return changedAt <= workspace.ownUntil
+}
+
+/** The record's fields for a step of Helm's that has just ended, having left `made`. */
+export function noteOwnFiles(
+  workspace: Workspace,
+  list: 'installed' | 'checkOutput',
+  made: string[],
+): Partial<Workspace> {
+  return { [list]: [...new Set([...workspace[list], ...made])], ownUntil: Date.now() + 1 }
+}
+
+/** The uncommitted files that are somebody's work. A nested repository ends with a slash. */
+export async function findUncommittedWork(workspace: Workspace): Promise<string[]> {
+  const { tracked, untracked } = await readChanges(workspace.path)
+  return [...tracked, ...untracked].filter((file) => !isHelmsOwn(workspace, file))
+}
+
+/** The ignored files that are neither caches nor Helm's own. A folder with none of Helm's in it is one entry. */
+export async function findIgnoredWork(workspace: Workspace): Promise<string[]> {
+  const own = [...workspace.copied, ...workspace.installed, ...workspace.checkOutput]
+  const found: string[] = []
+
+  async function visit(entry: string): Promise<void> {
+    if (found.length >= MAX_NAMED || isCache(workspace.path, entry)) return
+    const isFolder = entry.endsWith('/')
+    if (isFolder && (isAmong(entry, own) || own.some((path) => path.startsWith(entry)))) {
+      for (const child of await readdir(join(workspace.path, entry), { withFileTypes: true })) {
+        await visit(`${entry}${child.name}${child.isDirectory() ? '/' : ''}`)
+      }
+    } else if (isFolder || !isHelmsOwn(workspace, entry)) found.push(entry)
+  }
+
+  for (const entry of await readIgnored(workspace.path)) await visit(entry)
+  return found
+}
