@@ -41,6 +41,11 @@ const TASKS = {
     return (await import('./test/run.mjs')).runChecks()
   },
 
+  async chaos(args) {
+    await getReady()
+    return (await import('./test/run.mjs')).runChaos(args)
+  },
+
   async test(args) {
     await getReady()
     return (await import('./test/run.mjs')).runTests(args)

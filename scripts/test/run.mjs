@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { parseArgs } from 'node:util'
 import { CACHE, ROOT, run, say } from '../bootstrap/shell.mjs'
 import { ensureTestTools } from './tools.mjs'
 
@@ -46,6 +47,27 @@ export async function runTests(args) {
   // Installing the package needs the registry, so this suite runs outside the namespace. It starts no real agent.
   const [program = '', ...rest] = vitest(['package'])
   return run(program, rest, { env })
+}
+
+/**
+ * The chaos test at full size.
+ * @param {string[]} args
+ */
+export function runChaos(args) {
+  const { values } = parseArgs({
+    args,
+    options: {
+      seed: { type: 'string', default: '1' },
+      items: { type: 'string', default: '200' },
+      kills: { type: 'string', default: '120' },
+    },
+  })
+  process.env.HELM_CHAOS = JSON.stringify({
+    seed: Number(values.seed),
+    items: Number(values.items),
+    kills: Number(values.kills),
+  })
+  return runTests(['test/full/chaos.test.ts'])
 }
 
 /** A command prefix that leaves the tests no network but loopback, where the system can make one. */

@@ -1,0 +1,76 @@
+import { execFileSync } from 'node:child_process'
+import { cpSync, existsSync, mkdirSync, readdirSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import { expect, onTestFinished, test } from 'vitest'
+import { ROOT, Sandbox } from '../support/sandbox.ts'
+import { isAlive } from '../support/wait.ts'
+
+/** The compiled addon is shared with the sandbox, which would otherwise spend minutes on it. */
+const XDG_CACHE_HOME = process.env.XDG_CACHE_HOME || join(homedir(), '.cache')
+const DEMO =
+  /script, not a model[\s\S]*All tests pass[\s\S]*✗ npm test[\s\S]*repair[\s\S]*✓ npm test[\s\S]*Merged into main/
+
+function newSandbox() {
+  const box = new Sandbox()
+  onTestFinished(() => box.remove())
+  return box
+}
+
+/** npm alone gets this machine's settings, since it has to reach the registry. */
+function npm(cwd, ...args) {
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(npm_|NODE_ENV|INIT_CWD)/.test(name)),
+  )
+  return execFileSync('npm', args, { cwd, env, encoding: 'utf8', stdio: 'pipe' })
+}
+
+test('installed from `npm pack` outside the checkout, with install scripts blocked, it runs the demo', async () => {
+  const box = newSandbox()
+  const tarball = npm(ROOT, 'pack', '--silent', '--pack-destination', box.root).trim()
+  npm(box.root, 'install', '--global', '--prefix', box.path('prefix'), '--ignore-scripts', box.path(tarball))
+  expect(readdirSync(box.path('prefix/bin')).sort()).toEqual(['helm', 'vigil'])
+
+  const demo = await box.spawn(box.path('prefix/bin/helm'), ['demo'], { env: { XDG_CACHE_HOME } }).done
+  expect(demo).toMatchObject({ code: 0, stdout: expect.stringMatching(DEMO) })
+  expect(existsSync(/is in (\S+)/.exec(demo.stdout)[1])).toBe(false)
+  expect(existsSync(join(box.home, '.helm'))).toBe(false)
+})
+
+test('in a fresh copy of the sources, the commands of the README work', async () => {
+  const box = newSandbox()
+  const clone = box.path('helm')
+  mkdirSync(clone)
+  const files = execFileSync('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], {
+    cwd: ROOT,
+    encoding: 'utf8',
+  })
+  for (const file of files.split('\0').filter((name) => name && existsSync(join(ROOT, name))))
+    cpSync(join(ROOT, file), join(clone, file))
+  npm(clone, 'run', 'prepare')
+  const run = (program, ...args) => box.spawn(program, args, { cwd: clone, env: { XDG_CACHE_HOME } }).done
+
+  expect(await run('npm', 'start', '--', '--demo')).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(DEMO),
+  })
+  const started = await run('npm', 'start', '--', '--port', '0', '--detached')
+  const [, url, pid] = /running at (\S+) \(pid (\d+)/.exec(started.stdout)
+  onTestFinished(() => void (isAlive(pid) && process.kill(Number(pid))))
+  expect(started.stdout).toMatch(/paused[\s\S]*npm link/)
+
+  Object.assign(box.env, { HELM_URL: url, npm_config_prefix: box.root })
+  expect((await run('npm', 'link')).code).toBe(0)
+  // The check would find Helm's own tsc if `npm start` had left its tools on the daemon's PATH.
+  const repo = box.repository('app', {
+    'package.json': '{ "scripts": { "test": "test -f work.txt && ! command -v tsc" } }',
+  })
+  await run('helm', 'config', 'set', 'solver.command', 'echo done > work.txt')
+  expect((await run('helm', 'project', 'add', repo)).stdout).toContain('npm test')
+  const task = ['--title', 'Fix the empty state', '--prompt', '...', '--agent', 'command']
+  expect(await run('helm', 'add', 'solve', '--project', 'app', ...task, '--start', '--watch')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('✓ npm test'),
+  })
+  expect((await run('helm', 'stop')).stdout).toBe('Stopped Helm.\n')
+})
