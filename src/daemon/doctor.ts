@@ -1,8 +1,9 @@
 import { existsSync, statfsSync } from 'node:fs'
 import { AGENTS } from '../agents/registry.ts'
-import { MINUTE } from '../platform/clock.ts'
+import { MINUTE, SECOND } from '../platform/clock.ts'
 import { describeMissingProgram, findProgram } from '../platform/environment.ts'
 import { runProcess } from '../platform/process.ts'
+import { keepAwakeProgram } from '../platform/steps/step.ts'
 import { damagedDatabase } from '../platform/storage-errors.ts'
 import { viewProjects } from '../projects/inspect.ts'
 import type { Finding, ProjectView } from '../protocol/daemon.ts'
@@ -30,6 +31,7 @@ export async function diagnose(services: Services, profileId: string): Promise<F
     checkGit(),
     ...agents.map((name) => checkAgent(name, services)),
     checkGh(projects, config.current.github.createPrs),
+    config.current.solver.keepAwake ? checkKeepAwake() : [],
     checkProjects(projects),
     checkDisk('data folder', dataFolder),
     ...projects
@@ -103,6 +105,20 @@ async function checkGh(projects: ProjectView[], createsPullRequests: boolean): P
       return { subject: 'gh', level: 'error', text: `Not logged in to ${host}. Run \`gh auth login\`.` }
     }),
   )
+}
+
+async function checkKeepAwake(): Promise<Finding> {
+  const program = keepAwakeProgram(process.platform)
+  const args = [program === 'caffeinate' ? '-i' : '--what=sleep', 'true']
+  const result = findProgram(program) ? await runProcess(program, args, { timeoutMs: 5 * SECOND }) : null
+  if (result?.exitCode === 0)
+    return { subject: 'sleep', level: 'ok', text: `${program} keeps the machine awake during runs` }
+  const cause = result ? firstLine(result.stderr) : 'not installed'
+  return {
+    subject: 'sleep',
+    level: 'warning',
+    text: `The machine may sleep during runs (${program}: ${cause}).`,
+  }
 }
 
 function checkProjects(projects: ProjectView[]): Finding[] {

@@ -24,7 +24,7 @@ const pullSchema = z.object({
   state: z.enum(['open', 'closed']),
   merged_at: z.string().nullish(),
   body: z.string().nullish(),
-  head: z.object({ sha: z.string(), repo: z.object({ full_name: z.string() }).nullish() }),
+  head: z.object({ ref: z.string(), sha: z.string(), repo: z.object({ full_name: z.string() }).nullish() }),
   base: z.object({ repo: z.object({ full_name: z.string() }).nullish() }).optional(),
 })
 
@@ -84,7 +84,8 @@ class GitHub implements Forge {
     const [owner] = this.#repository.split('/')
     const query = new URLSearchParams({ head: `${owner}:${branch}`, state: 'all', per_page: '100' })
     const pulls = z.array(pullSchema).parse(await this.#call('GET', `pulls?${query}`))
-    return pulls.map((pull) => this.#toPullRequest(pull))
+    // GitHub ignores a filter that it can't resolve, and then lists every pull request.
+    return pulls.filter((pull) => pull.head.ref === branch).map((pull) => this.#toPullRequest(pull))
   }
 
   async findByUrl(url: string): Promise<PullRequest | null> {

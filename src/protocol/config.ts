@@ -10,7 +10,12 @@ import {
   WORKSPACE_MODES,
 } from './values.ts'
 
-const text = z.string().min(1)
+/** A no-break space comes along when a command is copied from a web page, and no shell splits on it. */
+const text = z
+  .string()
+  .overwrite((value) => value.replaceAll('\u00a0', ' ').trim())
+  .min(1)
+const path = z.string().min(1)
 const absolutePath = z
   .string()
   .max(1_000)
@@ -25,9 +30,9 @@ const textList = z.preprocess((value) => (typeof value === 'string' ? [value] : 
 
 const project = z.strictObject({
   slug: text.describe('The name used in commands and routes.'),
-  repoPath: text.describe('The git repository.'),
+  repoPath: path.describe('The git repository.'),
   baseBranch: gitRef.optional().describe('Where work starts from. Detected when absent.'),
-  worktreeDir: text.optional().describe('Where worktrees go. Default: <repoPath>-worktrees.'),
+  worktreeDir: path.optional().describe('Where worktrees go. Default: <repoPath>-worktrees.'),
   color: text.optional().describe('The colour that clients give the project.'),
   setup: textList.optional().describe('Shell commands run in a new worktree. Inferred when absent.'),
   verify: textList.optional().describe('Shell commands that prove the work. Inferred when absent.'),

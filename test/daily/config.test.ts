@@ -99,13 +99,13 @@ describe('loading', () => {
     const lines = [
       '// mine',
       '{',
-      '"projects": [{ "slug": "app", "repoPath": "~/café", "verify": "make", },], /* why */',
+      '"projects": [{ "slug": "app", "repoPath": "~/café", "verify": "make\u00a0test ", },], /* why */',
       '"github": { "prPrefix": "€" },',
       '}',
     ]
     helm.configure(encode(lines.join('\r\n')))
     expect(await configOf(await helm.serve())).toMatchObject({
-      projects: [{ repoPath: join(helm.box.home, 'café'), verify: ['make'] }],
+      projects: [{ repoPath: join(helm.box.home, 'café'), verify: ['make test'] }],
       github: { prPrefix: '€' },
     })
   })
@@ -120,7 +120,7 @@ describe('loading', () => {
 
   test.each([
     ['{\n "solver": { "concurrency": 40 }\n}', 'line 2: solver.concurrency must be at most 10.'],
-    ['{\n "solver": {}\n "github": {}\n}', 'line 3: not valid JSON (comma expected)'],
+    ['{\n "solver": {}\n "github": {}\n}', 'line 3: not valid JSON (comma expected at "github")'],
     ['{ "solver": { "agent": "command" } }', 'solver.command is required'],
     ['{ "projects": [{ "slug": "a", "repopath": "/x" }] }', 'Did you mean "repoPath"?'],
     [JSON.stringify({ knowledge: { ...SECRETS.knowledge, extra: 1 } }), 'knowledge has no field "extra"'],

@@ -224,7 +224,7 @@ describe('processes', () => {
     await startAtGate(helm, 'gate midway; work')
     await until(() => existsSync(join(helm.box.home, 'awake')))
     const [pid, flag] = read(helm.box.home, 'awake').split(' ')
-    expect(flag).toBe(process.platform === 'darwin' ? '-i' : '--what=idle:sleep')
+    expect(flag).toBe(process.platform === 'darwin' ? '-i' : '--what=sleep')
     await helm.kill()
     expect(isAlive(pid)).toBe(true)
     helm.gate('midway').open()

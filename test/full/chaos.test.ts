@@ -28,6 +28,7 @@ const KINDS = {
   crashes: ['echo good > work.txt; commit; crash', { status: 'review', checks: 'passed', runs: 1, pulls: 0 }],
   idles: ['report Done', { status: 'failed', checks: 'none', runs: 1, pulls: 0 }],
 }
+const KILLS_PER_BURST = 8
 const PHASES = ['worktree', 'agent', 'check', 'pull-request']
 
 /** Shell that takes a moment, and shows meanwhile that the phase is under way. */
@@ -81,9 +82,12 @@ async function rage(helm) {
     ...Object.fromEntries(PHASES.map((phase) => [`mid-${phase}`, 0])),
   }
   const added = []
+  let mostRunning = 0
 
   for (const [index, moment] of moments.entries()) {
-    while (added.length < (SIZE.items * (index + 1)) / SIZE.kills) {
+    // Items come in bursts, so that every slot is in use and some wait.
+    const share = Math.min(1, (index - (index % KILLS_PER_BURST) + KILLS_PER_BURST) / SIZE.kills)
+    while (added.length < SIZE.items * share) {
       const kind = kinds[added.length]
       write(join(helm.box.home, 'kinds', `P-${String(added.length + 1).padStart(4, '0')}`), kind)
       added.push({ ...(await helm.add({ title: kind, run: 'queue' })), kind })
@@ -92,6 +96,7 @@ async function rage(helm) {
     await delay(moment.after)
     const aim = index % 3 === 0 && PHASES.find((phase) => kills[`mid-${phase}`] === 0)
     if (aim) await until(() => phasesUnderWay(helm).has(aim), undefined, 3_000).catch(() => {})
+    mostRunning = Math.max(mostRunning, (await helm.get('/status')).queue.active)
     for (const phase of PHASES) kills[`mid-${phase}`] += Number(phasesUnderWay(helm).has(phase))
     await helm.kill()
     kills.total++
@@ -105,7 +110,7 @@ async function rage(helm) {
     }
     await helm.serve()
   }
-  return { added, kills }
+  return { added, kills, mostRunning }
 }
 
 async function audit({ helm, github }, added) {
@@ -144,7 +149,7 @@ describeWith(['gh', 'Linux'], 'chaos', () => {
   }, async () => {
     const began = Date.now()
     const world = await startWorld()
-    const { added, kills } = await rage(world.helm)
+    const { added, kills, mostRunning } = await rage(world.helm)
     const isBusy = ({ status, delivery }) =>
       ['ready', 'running'].includes(status) || delivery?.state === 'pending'
     const busyItems = async () => (await world.helm.get('/items')).filter(isBusy)
@@ -160,6 +165,7 @@ describeWith(['gh', 'Linux'], 'chaos', () => {
     console.log({
       seed: SIZE.seed,
       items: added.length,
+      mostRunning,
       pullRequests: world.github.pulls.length,
       kills,
       ...counts,
@@ -172,7 +178,7 @@ describeWith(['gh', 'Linux'], 'chaos', () => {
       wrongStatuses: [],
       orphanProcesses: [],
     })
-    expect(added).toHaveLength(SIZE.items)
+    expect([added.length, mostRunning]).toEqual([SIZE.items, 10])
     for (const phase of PHASES)
       expect(kills[`mid-${phase}`], `kills in the ${phase} phase`).toBeGreaterThan(0)
   })

@@ -3,6 +3,7 @@ import { findNodeAtLocation, type ParseError, parse, parseTree, printParseErrorC
 import * as z from 'zod'
 import { type Config, configSchema } from '../../protocol/config.ts'
 import { HelmError } from '../../protocol/errors.ts'
+import { truncate } from '../../protocol/text.ts'
 import { expandPath } from '../paths.ts'
 import { didYouMean } from '../suggest.ts'
 import { describeIssue, invalid, plainMessages } from '../validation.ts'
@@ -31,11 +32,12 @@ function parseJsonc(text: string, path: string): unknown {
   const problem = printParseErrorCode(error.error)
     .replace(/\B[A-Z]/g, ' $&')
     .toLowerCase()
-  const found = text.slice(error.offset, error.offset + Math.min(error.length, 1))
-  const hint = /['“”‘’]/.test(found) ? ' JSON needs straight double quotes.' : ''
+  const found = truncate(text.slice(error.offset, error.offset + error.length), 30)
+  const place = found ? `at ${found.replaceAll('\u00a0', '<no-break space>')}` : 'at the end'
+  const hint = /^['“”‘’]/.test(found) ? ' JSON needs straight double quotes.' : ''
   throw new HelmError(
     'invalid_config',
-    `${path}, line ${lineAt(text, error.offset)}: not valid JSON (${problem}).${hint} Correct that line.`,
+    `${path}, line ${lineAt(text, error.offset)}: not valid JSON (${problem} ${place}).${hint} Correct that line.`,
   )
 }
 

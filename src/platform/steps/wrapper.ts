@@ -39,10 +39,13 @@ watch_over() {
 }
 watch_over &
 
+inhibit() {
+  systemd-inhibit --what="$1" --who=Helm --why="An Item is running" tail --pid="$$" -f /dev/null
+}
 case $keep_awake in
   caffeinate) caffeinate -i -w "$$" & ;;
-  systemd-inhibit)
-    systemd-inhibit --what=idle:sleep --who=Helm --why="An Item is running" tail --pid="$$" -f /dev/null & ;;
+  # Outside a local session polkit may refuse the first. The second comes last as it can keep the screen unlocked.
+  systemd-inhibit) inhibit sleep || inhibit idle & ;;
 esac
 
 # In the foreground: a background command would inherit an ignored SIGINT.
