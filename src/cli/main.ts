@@ -11,9 +11,11 @@ function normalise(args: string[]): string[] {
   const [first = '', second = ''] = args
   if (first === '--url' && args.length > 2) return [...normalise(args.slice(2)), first, second]
   if (first === 'daemon' && DAEMON_ALIASES.includes(second)) return args.slice(1)
-  if (first === 'help' && args.length > 1) return [...args.slice(1), '--help']
+  if (first === 'help' && args.length > 1) return normalise([...args.slice(1), '--help'])
   const usual = COMMANDS[first]?.usually
-  const namesNoSubcommand = second === '' || (second.startsWith('-') && !['-h', '--help'].includes(second))
+  // Only the help of `add` is more use for its usual subcommand than as a list of them.
+  const wantsList = ['-h', '--help'].includes(second) && first !== 'add'
+  const namesNoSubcommand = second === '' || (second.startsWith('-') && !wantsList)
   return usual && namesNoSubcommand ? [first, usual, ...args.slice(1)] : args
 }
 

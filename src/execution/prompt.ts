@@ -67,7 +67,9 @@ function describeTask(task: TaskContext): string {
   const comments = (task.comments ?? []).map(
     ({ author, createdAt, body }) => `${author} (${createdAt}):\n${body}`,
   )
-  return [task.title, task.description, task.projectContext, details.join('\n'), ...comments]
+  // A title that was taken from the description is not said twice.
+  const title = task.description?.startsWith(task.title) ? null : task.title
+  return [title, task.description, task.projectContext, details.join('\n'), ...comments]
     .filter(Boolean)
     .join('\n\n')
 }

@@ -55,6 +55,7 @@ export function defineAdd(add: Command): void {
     .addOption(new Option('--start', 'start it now, even while the queue is paused').conflicts('enqueue'))
     .option('--enqueue', 'hand it to the agent, to start when the queue has room')
     .option('--watch', 'follow it until its run ends')
+    .addHelpText('after', '\n`helm add` is short for `helm add solve`. There is also `helm add loop`.')
     .action(addSolve)
 
   withCommonOptions(
