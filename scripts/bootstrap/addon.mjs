@@ -3,6 +3,8 @@ import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { CACHE, npm, run, Stop, say, withProgress } from './shell.mjs'
 
+const NEEDS = 'Compiling it needs python3, make and a C++ compiler.'
+
 /** Gives better-sqlite3 its native addon. Compiling takes minutes, so the result is kept outside node_modules. */
 export async function ensureAddon() {
   const require = createRequire(import.meta.url)
@@ -20,10 +22,12 @@ export async function ensureAddon() {
     return copyAtomically(cached, addon)
   }
   // `npm run` is not subject to the blocking of install scripts.
-  const build = () => npm(['run', 'install', '--ignore-scripts=false', '--silent'], folder)
+  const build = () =>
+    npm(['run', 'install', '--ignore-scripts=false'], folder).catch((error) => {
+      throw new Stop(`${error.message}\n${NEEDS}`)
+    })
   await withProgress('Getting the SQLite addon (a few minutes if it has to be compiled; only once)', build)
-  if (!(await loads(addon)))
-    throw new Stop('The SQLite addon does not load. Compiling it needs python3, make and a C++ compiler.')
+  if (!(await loads(addon))) throw new Stop(`The SQLite addon does not load. ${NEEDS}`)
   keep(addon, cached)
 }
 

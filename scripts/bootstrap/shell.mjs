@@ -1,8 +1,9 @@
-import { spawn } from 'node:child_process'
+import { execFile, spawn } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { promisify } from 'node:util'
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url))
 export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'helm')
@@ -70,8 +71,13 @@ export function run(program, args, options = {}) {
 export async function npm(args, cwd = ROOT) {
   const flags = ['--global=false', '--dry-run=false', '--no-audit', '--no-fund', '--loglevel=error']
   const env = { ...process.env, npm_config_jobs: 'max', JOBS: 'max' }
-  const code = await run('npm', [...args, ...flags], { cwd, env, stdio: ['ignore', 2, 2] })
-  if (code !== 0) throw new Stop(`\`npm ${args.join(' ')}\` failed; the lines above say why.`)
+  try {
+    await promisify(execFile)('npm', [...args, ...flags], { cwd, env, maxBuffer: Number.POSITIVE_INFINITY })
+  } catch (error) {
+    // A compiler's chatter is worth reading only when it fails.
+    const { stdout = '', message } = /** @type {Error & { stdout?: string }} */ (error)
+    throw new Stop(`${stdout}${message}`)
+  }
 }
 
 /**

@@ -21,7 +21,7 @@ const SYSTEM_PROGRAMS =
   `awk basename bash cat chmod cp cut date dd dirname du env expr git grep head id ln ls make mkdir
   mktemp mv node npm printf ps readlink rm sed setsid sh sleep sort tail touch tr uname wc yes`.split(/\s+/)
 
-export function findOnPath(name) {
+function findOnPath(name) {
   const folders = [dirname(process.execPath), ...process.env.PATH.split(delimiter)]
   return folders.map((folder) => join(folder, name)).find((path) => existsSync(path))
 }
