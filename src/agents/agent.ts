@@ -55,6 +55,8 @@ export interface Agent {
   invoke(request: AgentRequest): Invocation
   /** `earlier` is what the session had used before this run. */
   createReader(earlier: Usage | null): StreamReader
+  /** For an agent with a login for each provider: the one that this model needs. */
+  providerOf?(model: string | null): string | undefined
   /** True only when a run is sure to fail for want of a login. Spends no tokens. */
   isLoggedOut(model: string | null): Promise<boolean>
 }

@@ -6,6 +6,13 @@ import { AGENTS } from './registry.ts'
 /** A login check starts the CLI, which takes up to seconds, so a good answer is remembered. */
 const TRUST_LOGIN_FOR = 30 * MINUTE
 
+/** Names the login that a run needs. */
+export function loginOf(name: AgentName, model: string | null): string {
+  const { label, providerOf } = AGENTS[name]
+  const provider = providerOf?.(model)
+  return provider ? `${label} (${provider})` : label
+}
+
 export class AgentAvailability {
   readonly #trustedUntil = new Map<string, number>()
 
@@ -24,10 +31,10 @@ export class AgentAvailability {
       return `${agent.label} is not available: ${describeMissingProgram(agent.program)} ${nextStep}`
     }
 
-    const key = `${name} ${model}`
-    if ((this.#trustedUntil.get(key) ?? 0) > Date.now()) return null
-    if (await agent.isLoggedOut(model)) return `${agent.label} is not logged in. ${agent.loginHint}`
-    this.#trustedUntil.set(key, Date.now() + TRUST_LOGIN_FOR)
+    const login = loginOf(name, model)
+    if ((this.#trustedUntil.get(login) ?? 0) > Date.now()) return null
+    if (await agent.isLoggedOut(model)) return `${login} is not logged in. ${agent.loginHint}`
+    this.#trustedUntil.set(login, Date.now() + TRUST_LOGIN_FOR)
     return null
   }
 

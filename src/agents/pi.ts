@@ -34,15 +34,20 @@ export const pi: Agent = {
   budgetKeeper: 'helm',
   invoke,
   createReader: () => new PiReader(),
+  providerOf,
 
   async isLoggedOut(model) {
-    // Pi answers for one provider, and only a model of the form provider/id names it.
-    const provider = /^([\w-]+)\//.exec(model ?? '')?.[1]
+    const provider = providerOf(model)
     if (!provider) return false
     const args = ['auth', 'check', '--provider', provider, '--json']
     const { exitCode, stdout } = await runProcess('pi', args, { timeoutMs: 20 * SECOND })
     return exitCode === 1 && parseEvent(stdout).reason === 'credentials_not_configured'
   },
+}
+
+/** Only a model of the form provider/id names it. */
+function providerOf(model: string | null): string | undefined {
+  return /^([\w-]+)\//.exec(model ?? '')?.[1]
 }
 
 function invoke(request: AgentRequest): Invocation {

@@ -5,10 +5,10 @@ import type { Config } from '../protocol/config.ts'
 import { HelmError } from '../protocol/errors.ts'
 import type { ItemDiff } from '../protocol/items.ts'
 import { diffCommits } from '../workspaces/diff.ts'
-import { branchTip, gitOrNull, isAncestor } from '../workspaces/git.ts'
+import { branchTip, isAncestor } from '../workspaces/git.ts'
 import { findForkPoint } from '../workspaces/open.ts'
 import { findUncommittedWork } from '../workspaces/ownership.ts'
-import { detectBaseBranch, resolveBase } from '../workspaces/repository.ts'
+import { detectBaseBranch, findSharedWithBase } from '../workspaces/repository.ts'
 import type { Workspace } from '../workspaces/workspace.ts'
 
 export interface Branch {
@@ -53,9 +53,7 @@ export async function diffOf(item: Item): Promise<ItemDiff> {
 
 /** If the base has been merged into the branch since, its commits are not the Item's changes. */
 async function diffBase(item: Item, repoPath: string, started: string, head: string): Promise<string> {
-  const options = { fetch: false, preferLocal: item.baseItemId !== null }
-  const base = await resolveBase(repoPath, item.baseRef ?? started, options).catch(() => null)
-  const shared = base && (await gitOrNull(repoPath, ['merge-base', base.commit, head]))
+  const shared = await findSharedWithBase(repoPath, item.baseRef ?? started, item.baseItemId !== null, head)
   return shared && shared !== head && (await isAncestor(repoPath, started, shared)) ? shared : started
 }
 

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { resolveCommands } from '../execution/infer.ts'
 import { type Item, labelOf } from '../items/item.ts'
 import { wrongState } from '../items/lifecycle.ts'
 import type { ItemStore } from '../items/store.ts'
@@ -29,9 +30,12 @@ export async function landLocally(
   const branch = await requireBranch(item, 'merge')
   const { repoPath } = branch.workspace
   const target = await findTarget(item, branch, config)
-  if (!force) await refuseUnproven(item, branch, target, store)
+  const project = config.projects.find(({ slug }) => slug === item.projectSlug) ?? {
+    repoPath,
+    verify: undefined,
+  }
+  if (!force) await refuseUnproven(item, branch, target, store, project)
 
-  const project = config.projects.find(({ slug }) => slug === item.projectSlug) ?? { repoPath }
   const mergeSha = await mergeLocally({
     repoPath,
     commit: branch.commit,
@@ -56,13 +60,19 @@ async function findTarget(item: Item, { workspace }: Branch, config: Config): Pr
     : branchNameOf(await projectBaseBranch(item, workspace, config), remote)
 }
 
-function findLackOfProof({ verification, runOutcome }: Item, commit: string): string | null {
+function findLackOfProof(
+  { verification, runOutcome }: Item,
+  commit: string,
+  hasChecks: boolean,
+): string | null {
   if (verification.state === 'failed') return 'Its checks failed. Send a follow-up to fix them.'
   if (runOutcome === 'errored' || runOutcome === 'cancelled')
     return 'Its agent did not finish. Resume it, or send a follow-up.'
   if (verification.state === 'passed' && verification.commit !== commit) {
     return 'Its branch has changed since it was checked. A follow-up runs the checks again.'
   }
+  if (verification.state === 'none' && hasChecks)
+    return 'Its branch has not been checked. A follow-up runs the checks.'
   return verification.flags.join(' ') || null
 }
 
@@ -71,9 +81,11 @@ async function refuseUnproven(
   { workspace, commit }: Branch,
   target: string,
   store: ItemStore,
+  project: { verify?: string[] | undefined },
 ): Promise<void> {
   const anyway = 'Use --force to merge it all the same.'
-  const lack = findLackOfProof(item, commit)
+  const { verify } = await resolveCommands(workspace.repoPath, workspace.baseCommit ?? target, project)
+  const lack = findLackOfProof(item, commit, verify.length > 0)
   if (lack) throw new HelmError('checks_failed', `${labelOf(item)} was not merged. ${lack} ${anyway}`)
 
   const parent = item.baseItemId && store.find(item.baseItemId)

@@ -1,7 +1,9 @@
 import { listSome } from '../protocol/text.ts'
+import { findEditedCopies } from '../workspaces/copy-files.ts'
 import { gitList, headCommit } from '../workspaces/git.ts'
-import { findIgnoredWork, isCache, isHelmsOwn } from '../workspaces/ownership.ts'
-import { readChanges, readOverlooked } from '../workspaces/status.ts'
+import { findIgnoredWork, findLaterPackages, isCache, isHelmsOwn } from '../workspaces/ownership.ts'
+import { readChanges, readEmptyFolders, readOverlooked } from '../workspaces/status.ts'
+import type { Workspace } from '../workspaces/workspace.ts'
 import type { Run } from './job.ts'
 import { workspaceOf } from './run-scope.ts'
 
@@ -22,8 +24,8 @@ export async function findDoubtAboutWorkspace(run: Run, commit: string): Promise
   const { tracked, untracked } = await readChanges(path)
   const loose = untracked.filter((file) => !isHelmsOwn(workspace, file))
   // With no set-up, a project in Main may need its ignored files, and they are the user's own.
-  const ignored = mode === 'main' ? [] : await findIgnoredWork(workspace)
-  const strays = [...tracked, ...loose, ...(await readOverlooked(path)), ...ignored]
+  const unseen = mode === 'main' ? [] : await findUnseenByGit(workspace)
+  const strays = [...tracked, ...loose, ...(await readOverlooked(path)), ...unseen]
   if (strays.length > 0) return `the commit lacks ${listSome(strays, 3)}`
 
   const changed = hasSetup
@@ -31,4 +33,14 @@ export async function findDoubtAboutWorkspace(run: Run, commit: string): Promise
     : []
   const dependencyFiles = changed.filter((file) => DEPENDENCY_FILES.test(file))
   return dependencyFiles.length > 0 ? `${listSome(dependencyFiles, 3)} changed after the set-up` : null
+}
+
+async function findUnseenByGit(workspace: Workspace): Promise<string[]> {
+  const [ignored, packages, empty] = await Promise.all([
+    findIgnoredWork(workspace),
+    findLaterPackages(workspace),
+    readEmptyFolders(workspace.path),
+  ])
+  const emptyFolders = empty.filter((folder) => !isCache(workspace.path, folder))
+  return [...ignored, ...packages, ...emptyFolders, ...findEditedCopies(workspace)]
 }

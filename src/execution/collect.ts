@@ -2,6 +2,7 @@ import { firstLine, listSome, truncate } from '../protocol/text.ts'
 import { commitLeftovers, findInHistory, settleBranch } from '../workspaces/commit.ts'
 import { headCommit } from '../workspaces/git.ts'
 import { findUncommittedWork } from '../workspaces/ownership.ts'
+import { findSharedWithBase } from '../workspaces/repository.ts'
 import { haveSameTree } from '../workspaces/status.ts'
 import type { Run, Work } from './job.ts'
 import { inspectMain, noteWorkInMain } from './main-checkout.ts'
@@ -40,15 +41,23 @@ async function commitWorktree(run: Run): Promise<Work> {
   if (branch === null) flags.push(`The agent left ${workspace.branch}, and its commit is not on that branch.`)
   else if (branch !== workspace.branch) changeWorkspace(run, { branch })
 
-  const leaked = await findInHistory(path, baseCommit, workspace.copied)
+  const leaked = await findInHistory(path, `${baseCommit}..${commit}`, Object.keys(workspace.copied))
   if (leaked.length > 0) flags.push(`The agent committed ${listSome(leaked)}, which copyFiles keeps local.`)
   const nested = (await findUncommittedWork(workspace)).filter((file) => file.endsWith('/'))
   if (nested.length > 0)
     flags.push(`${listSome(nested)} is a git repository of its own and is not in the commit.`)
 
-  const hasCommits = !(await haveSameTree(path, baseCommit, commit))
+  const hasCommits = !(await haveSameTree(path, baseCommit, commit)) && !(await onlyCaughtUp(run, commit))
   if (hasCommits) await keepHead(run, commit)
   return { commit, hasCommits, hasUncommitted: commitError !== null, commitError, flags }
+}
+
+/** Merging a newer base moves the branch without adding any work to it. */
+async function onlyCaughtUp(run: Run, commit: string): Promise<boolean> {
+  if (commit === run.journal.progress.start?.commit) return false
+  const { path } = workspaceOf(run)
+  const shared = await findSharedWithBase(path, run.job.baseRef, run.job.isFork, commit)
+  return shared !== null && haveSameTree(path, shared, commit)
 }
 
 function commitMessage({ job, journal }: Run): string {

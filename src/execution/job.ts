@@ -82,7 +82,8 @@ export interface Progress {
   phase?: AttemptPhase
   workspace?: Workspace | null
   commands?: ProjectCommands
-  looseBeforeSetup?: string[]
+  /** What differed from HEAD, and which files were still plain copies. */
+  beforeSetup?: { loose: string[]; copies: string[] }
   start?: Start
   prompt?: string
   /** Sent to a new session, after the agent refused to resume the old one. */
@@ -94,7 +95,7 @@ export interface Progress {
   work?: Work
   checkPlace?: { path: string; port: number | null; looseBefore: string[] }
   checks?: CheckRun[]
-  /** The check after which the tree was no longer the commit's, and what it had changed. */
+  /** Why the checks could not run on the commit's own tree. */
   drift?: string
   verification?: Verification
 }

@@ -2,10 +2,10 @@ import { cpSync, existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { HelmError } from '../protocol/errors.ts'
 import { listSome } from '../protocol/text.ts'
-import { copyFiles } from '../workspaces/copy-files.ts'
+import { copyFiles, noteCopies } from '../workspaces/copy-files.ts'
 import { headCommit } from '../workspaces/git.ts'
 import { createWorktree, openMain, reopenWorktree, type WorkspaceKeeper } from '../workspaces/open.ts'
-import { noteOwnFiles } from '../workspaces/ownership.ts'
+import { findUntouchedInstalls, noteOwnFiles } from '../workspaces/ownership.ts'
 import { readLooseEntries } from '../workspaces/status.ts'
 import type { Workspace } from '../workspaces/workspace.ts'
 import { resolveCommands } from './infer.ts'
@@ -58,22 +58,31 @@ function open(run: Run): Promise<Workspace> {
 
 async function setUp(run: Run): Promise<void> {
   const { job, journal } = run
-  const workspace = workspaceOf(run)
-  const copied = await copyFiles(workspace.repoPath, workspace.path, job.project.copyFiles)
+  const { repoPath, path } = workspaceOf(run)
+  const copied = await copyFiles(repoPath, path, job.project.copyFiles)
   if (copied.length > 0) tell(run, 'notice', `Copied ${listSome(copied)}`)
-  const allCopied = [...new Set([...workspace.copied, ...copied])]
+  const workspace = { ...workspaceOf(run), copied: noteCopies(workspaceOf(run), copied) }
   if (!journal.progress.commands?.setup.length)
-    return changeWorkspace(run, { copied: allCopied, isSetUp: true })
+    return journal.record({ workspace: { ...workspace, isSetUp: true } })
 
   enterPhase(run, 'setup', 'Setting up')
-  const before = journal.progress.looseBeforeSetup ?? (await readLooseEntries(workspace.path))
-  journal.record({ looseBeforeSetup: before, workspace: { ...workspace, copied: allCopied } })
+  if (!journal.progress.beforeSetup) {
+    const beforeSetup = { loose: await readLooseEntries(path), copies: copied }
+    journal.record({
+      beforeSetup,
+      workspace: { ...workspace, installed: await findUntouchedInstalls(workspace) },
+    })
+  }
   try {
     await runSetup(run, workspace, 'setup')
   } finally {
     // Also after a failure, or the next try would take these for the agent's files.
-    const made = (await readLooseEntries(workspace.path)).filter((entry) => !before.includes(entry))
-    changeWorkspace(run, noteOwnFiles(workspace, 'installed', made))
+    const { loose = [], copies = [] } = journal.progress.beforeSetup ?? {}
+    const made = (await readLooseEntries(path)).filter((entry) => !loose.includes(entry))
+    changeWorkspace(run, {
+      ...noteOwnFiles(workspaceOf(run), 'installed', made),
+      copied: noteCopies(workspaceOf(run), copies),
+    })
   }
   changeWorkspace(run, { isSetUp: true })
 }

@@ -109,7 +109,7 @@ function rulesSection({ job, workspace, checks }: PromptInput): string {
 }
 
 function worktreeRules(workspace: Workspace): string[] {
-  const copied = workspace.copied.slice(0, 20).map(inlineCode).join(', ')
+  const copied = Object.keys(workspace.copied).slice(0, 20).map(inlineCode).join(', ')
   return [
     `You are in a git worktree of your own, on the branch ${workspace.branch}. Stay on it, and commit your work.`,
     ...(copied ? [`Never commit these local files: ${copied}.`] : []),
@@ -136,7 +136,10 @@ export function describeFailedChecks(checks: CheckRun[], drift: string | undefin
         `${inlineCode(check.command)} ${describeExit(check)}:\n\n${codeBlock(check.output || '(no output)')}`,
     )
   const driftAdvice =
-    drift && `${drift} Commit those changes if they are right, so that the checks change nothing.`
+    drift &&
+    (checks.length > 0
+      ? `${drift} Commit those changes if they are right, so that the checks change nothing.`
+      : drift)
   return ['Helm ran the checks on your commit. Find the cause and fix it.', ...failures, driftAdvice]
     .filter(Boolean)
     .join('\n\n')

@@ -1,21 +1,17 @@
-import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { StepFiles } from '../platform/steps/step-files.ts'
 import { asStorageError } from '../platform/storage-errors.ts'
 import type { Verification } from '../protocol/attempts.ts'
-import { HelmError } from '../protocol/errors.ts'
 import { inlineCode, listSome, shortCommit } from '../protocol/text.ts'
-import { copyFiles } from '../workspaces/copy-files.ts'
-import { git, headCommit } from '../workspaces/git.ts'
+import { headCommit } from '../workspaces/git.ts'
 import { noteOwnFiles } from '../workspaces/ownership.ts'
 import { allocatePort } from '../workspaces/ports.ts'
 import { readChanges, readLooseEntries } from '../workspaces/status.ts'
-import { addWorktree, pickFreePath, removeWorktree } from '../workspaces/worktree.ts'
+import { pickFreePath } from '../workspaces/worktree.ts'
+import { discardCheckout, makeCheckout } from './check-checkout.ts'
 import { findDoubtAboutWorkspace } from './check-place.ts'
 import type { Progress, Run, Work } from './job.ts'
-import { runSetup } from './prepare.ts'
-import { type Place, runOnTimeline, runProjectCommand } from './project-command.ts'
-import { changeWorkspace, enterPhase, stepScope, tell, workspaceOf } from './run-scope.ts'
+import { type Place, runOnTimeline } from './project-command.ts'
+import { changeWorkspace, enterPhase, tell, workspaceOf } from './run-scope.ts'
 
 type CheckPlace = NonNullable<Progress['checkPlace']>
 
@@ -30,15 +26,18 @@ export async function verifyWork(run: Run, work: Work): Promise<Verification> {
     return record(run, { state: 'none', commit: work.commit, checks: [], flags: work.flags })
 
   enterPhase(run, 'verify', `Checking ${shortCommit(work.commit)}`)
-  const place = journal.progress.checkPlace ?? (await chooseCheckPlace(run, work.commit))
+  const checkPlace = journal.progress.checkPlace ?? (await chooseCheckPlace(run, work.commit))
+  const place = { ...checkPlace, repoPath: workspaceOf(run).repoPath }
   const isThrowaway = place.path !== workspaceOf(run).path
+  const tidyUp = (): Promise<void> =>
+    isThrowaway ? discardCheckout(run, place) : noteCheckOutput(run, checkPlace)
   try {
     const verification = journal.progress.verification ?? (await check(run, work, place, isThrowaway))
-    if (isThrowaway) await discardCheckout(run, place)
+    await tidyUp()
     return verification
   } catch (error) {
     // After a storage error the same check is picked up again, and is still running there.
-    if (isThrowaway && !asStorageError(error)) await discardCheckout(run, place)
+    if (!asStorageError(error)) await tidyUp()
     throw error
   }
 }
@@ -61,14 +60,8 @@ async function chooseCheckPlace(run: Run, commit: string): Promise<CheckPlace> {
   return checkPlace
 }
 
-async function check(
-  run: Run,
-  work: Work,
-  checkPlace: CheckPlace,
-  isThrowaway: boolean,
-): Promise<Verification> {
+async function check(run: Run, work: Work, place: Place, isThrowaway: boolean): Promise<Verification> {
   const { journal } = run
-  const place = { ...checkPlace, repoPath: workspaceOf(run).repoPath }
   const setupError = isThrowaway ? await makeCheckout(run, place, work.commit) : null
   if (setupError) {
     journal.record({ drift: `A clean checkout of the commit could not be set up. ${setupError}` })
@@ -84,7 +77,6 @@ async function check(
       const drift = journal.progress.drift ?? (await findDrift(place.path, work.commit, command))
       journal.record({ checks: [...(journal.progress.checks ?? []), result], ...(drift ? { drift } : {}) })
     }
-    if (!isThrowaway) await noteCheckOutput(run, checkPlace)
   }
 
   const { checks = [], drift } = journal.progress
@@ -94,22 +86,6 @@ async function check(
     checks: checks.map(({ command, exitCode }) => ({ command, exitCode })),
     flags: drift ? [...work.flags, drift] : work.flags,
   })
-}
-
-/** Gives the reason if the project's set-up fails there. */
-async function makeCheckout(run: Run, place: Place, commit: string): Promise<string | null> {
-  await addWorktree({ ...place, branch: null, commit }, stepScope(run), 'check-checkout')
-  await copyFiles(place.repoPath, place.path, run.job.project.copyFiles)
-  try {
-    await runSetup(run, place, 'check-setup')
-    // Set-up may rewrite a lockfile, but what is checked has to be the commit.
-    const hasBegun = new StepFiles(stepScope(run).folderOf('check-1')).isClaimed()
-    if (!hasBegun) await git(place.path, ['read-tree', '--reset', '-u', commit])
-    return null
-  } catch (error) {
-    if (error instanceof HelmError && error.code === 'invalid_config') return error.message
-    throw error
-  }
 }
 
 async function findDrift(path: string, commit: string, command: string): Promise<string | null> {
@@ -124,16 +100,4 @@ async function noteCheckOutput(run: Run, { path, looseBefore }: CheckPlace): Pro
   const known = [...looseBefore, ...(await readChanges(path)).tracked]
   const made = (await readLooseEntries(path)).filter((entry) => !known.includes(entry))
   if (made.length > 0) changeWorkspace(run, noteOwnFiles(workspaceOf(run), 'checkOutput', made))
-}
-
-async function discardCheckout(run: Run, checkPlace: CheckPlace): Promise<void> {
-  const { job } = run
-  const place = { ...checkPlace, repoPath: workspaceOf(run).repoPath }
-  // Teardown also runs after a cancel, so it gets no signal.
-  const scope = { ...stepScope(run), signal: undefined }
-  for (const [index, command] of (existsSync(place.path) ? job.project.teardown : []).entries()) {
-    const step = `check-teardown-${index + 1}`
-    await runProjectCommand({ step, command, place, item: job.item, leftovers: 'keep' }, scope)
-  }
-  await removeWorktree(place.repoPath, place.path)
 }

@@ -78,6 +78,8 @@ export interface Item {
   /** Left behind by a fresh retry, and cleaned along with the current one. */
   formerWorkspaces: Workspace[]
   nextRun: NextRun | null
+  /** A follow-up that no agent has been sent yet. It outlasts a cancel and a failed set-up. */
+  unsentFollowUp: string | null
   /** The Attempt whose result the Item shows. */
   attemptId: string | null
   phase: AttemptPhase | null
@@ -141,6 +143,7 @@ export function completeItem(item: NewItem & Pick<Item, 'number' | 'profileId'>)
     workspace: null,
     formerWorkspaces: [],
     nextRun: null,
+    unsentFollowUp: null,
     attemptId: null,
     phase: null,
     resultSummary: null,

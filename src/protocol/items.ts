@@ -134,6 +134,8 @@ export interface ItemReply extends ItemRow {
   waitingFor: string | null
   /** The last Attempt was cut short, and `resume` continues it. */
   canResume: boolean
+  /** A follow-up that no agent has been sent yet. The next run gets it. */
+  unsentFollowUp: string | null
 }
 
 export interface ItemDetail extends ItemReply {

@@ -13,7 +13,7 @@ import { asStorageError } from '../platform/storage-errors.ts'
 import type { Timers } from '../platform/timers.ts'
 import type { ProjectConfig } from '../protocol/config.ts'
 import { HelmError, messageOf } from '../protocol/errors.ts'
-import { copyFiles } from '../workspaces/copy-files.ts'
+import { copyFiles, noteCopies } from '../workspaces/copy-files.ts'
 import type { StepScope } from '../workspaces/git-step.ts'
 import { reopenWorktree } from '../workspaces/open.ts'
 import { inspectForRemoval, saveForRemoval } from '../workspaces/retire.ts'
@@ -73,7 +73,10 @@ export class Cleanup {
       const restored = await this.#reopen(item, workspace, notices)
       const copied = await copyFiles(restored.repoPath, restored.path, this.#projectOf(item)?.copyFiles ?? [])
       const isFinished = ['done', 'cancelled'].includes(this.#reload(item).status)
-      const changes = { workspace: { ...restored, copied }, cleanupFrom: isFinished ? now() : null }
+      const changes = {
+        workspace: { ...restored, copied: noteCopies(restored, copied) },
+        cleanupFrom: isFinished ? now() : null,
+      }
       this.#update(item, changes, { type: 'workspace_restored', payload: { notice: notices.join(' ') } })
     })
   }

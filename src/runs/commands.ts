@@ -88,7 +88,7 @@ export class RunCommands {
   async retry(requested: Item, request: RetryRequest, store: ItemStore): Promise<void> {
     const item = await this.#prepare(requested, 'retry', request, store)
     const fresh = request.fresh ?? false
-    const nextRun = newRun(item.workspace ? 'retry' : 'solve', { fresh })
+    const nextRun = newRun(item.workspace ? 'retry' : 'solve', { fresh, instruction: item.unsentFollowUp })
     store.transition(item.id, 'retry', {
       changes: { selection: item.selection, nextRun },
       payload: { fresh },
@@ -112,6 +112,7 @@ export class RunCommands {
   /** Continues an Attempt that was cut short, in the same agent session. */
   async resume(requested: Item, request: SelectionRequest, store: ItemStore): Promise<void> {
     const item = await this.#prepare(requested, 'followUp', request, store)
+    if (item.unsentFollowUp) return this.followUp(item, { ...request, prompt: item.unsentFollowUp }, store)
     const attempt = this.#dependencies.attempts.current(item)
     if (!wasCutShort(attempt)) {
       throw new HelmError(
@@ -145,7 +146,8 @@ export class RunCommands {
     if (item.workspace && item.workspace.mode !== resolved.workspace)
       selection.workspace = item.workspace.mode
 
-    const changes = { selection, nextRun: { ...run, askedAt: now() } }
+    const unsentFollowUp = run.kind === 'follow_up' ? run.instruction : null
+    const changes = { selection, unsentFollowUp, nextRun: { ...run, askedAt: now() } }
     const payload =
       run.kind === 'resume' ? { prompt: 'Resume the interrupted run' } : { prompt: run.instruction }
     this.#startIfFree(store.transition(item.id, 'followUp', { changes, payload }))

@@ -13,13 +13,8 @@ const RETRY_TIMER = 'workspace-retry'
 const MAX_WORKSPACE_STARTS = 3
 const WORKSPACE_RETRY_STEP = 30 * SECOND
 
-const CUT_SHORT: AttemptOutcome[] = [
-  'interrupted',
-  'timed_out',
-  'budget_exceeded',
-  'cancelled',
-  'agent_failed',
-]
+/** The endings after which the agent has nothing left to continue. */
+const SEEN_THROUGH: AttemptOutcome[] = ['succeeded', 'checks_failed', 'no_changes']
 
 interface Dependencies {
   items: Items
@@ -72,7 +67,7 @@ export class Conclusions {
         ending.resetsAt && ending.resetsAt > now() ? ending.resetsAt : backOff,
         reason,
       )
-    } else holds.holdUntilAvailable(agent, model, reason, false)
+    } else holds.holdUntilAvailable({ agent, model }, reason, false)
 
     const nextRun = { ...run, limitsHit: run.limitsHit + (waitingUntil ? 1 : 0) }
     // It keeps its place at the head of the queue.
@@ -122,7 +117,7 @@ export class Conclusions {
     const mended = attempts.of(item).findLast(({ spec }) => spec.run.repairsUsed === 0)
     const summary = (mended && summaryOf(mended)) ?? summaryOf(attempt)
     const agentFinished = outcome === 'succeeded' || outcome === 'checks_failed'
-    if (agent?.kind === 'completed') holds.noteSuccess(attempt.spec.job.selection.agent, attempt.createdAt)
+    if (agent?.kind === 'completed') holds.noteSuccess(attempt.spec.job.selection, attempt.createdAt)
 
     const changes: ItemChanges = {
       resultSummary: summary,
@@ -163,7 +158,7 @@ export function continuationOf({ spec, state }: StoredAttempt): NextRun {
 
 export function wasCutShort(attempt: StoredAttempt | undefined): attempt is StoredAttempt {
   const { ending, prompt } = attempt?.state ?? {}
-  return prompt !== undefined && ending !== undefined && CUT_SHORT.includes(ending.outcome)
+  return prompt !== undefined && ending !== undefined && !SEEN_THROUGH.includes(ending.outcome)
 }
 
 function runOutcomeOf({ state }: StoredAttempt, outcome: AttemptOutcome): RunOutcome {

@@ -1,17 +1,21 @@
-import type { AgentAvailability } from '../agents/availability.ts'
+import { type AgentAvailability, loginOf } from '../agents/availability.ts'
 import { fromNow, now, SECOND } from '../platform/clock.ts'
 import type { ConfigFile } from '../platform/config/config-file.ts'
 import type { Database } from '../platform/database.ts'
 import { Setting } from '../platform/setting.ts'
 import { Signal } from '../platform/signal.ts'
 import type { Timers } from '../platform/timers.ts'
+import type { Selection } from '../protocol/attempts.ts'
 import type { AgentHold } from '../protocol/daemon.ts'
 import type { AgentName } from '../protocol/values.ts'
 
 const TIMER = 'agent-hold'
 const PROBE_INTERVAL = 30 * SECOND
 
+type Choice = Pick<Selection, 'agent' | 'model'>
+
 interface StoredHold extends AgentHold {
+  key: string
   since: string
   model: string | null
   /** A key that the API rejects passes the login check, so only a check that has failed can lift a hold. */
@@ -25,7 +29,10 @@ interface Dependencies {
   availability: AgentAvailability
 }
 
-/** The agents whose queued work waits: for a usage limit to end, or for an install or a login. */
+const limitKey = (agent: AgentName): string => `limit ${agent}`
+const loginKey = ({ agent, model }: Choice): string => `login ${loginOf(agent, model)}`
+
+/** The agents whose queued work waits: for a usage limit to end, for an install or a login, or for both. */
 export class AgentHolds {
   /** Fires after the commit, with the agent concerned. */
   readonly changed = new Signal<AgentName>()
@@ -35,71 +42,82 @@ export class AgentHolds {
   constructor(dependencies: Dependencies) {
     this.#dependencies = dependencies
     this.#setting = new Setting<StoredHold[]>(dependencies.database, 'agent-holds', [])
-    dependencies.timers.handle(TIMER, (agent) => this.#review(agent as AgentName))
+    dependencies.timers.handle(TIMER, (key) => this.#review(key))
   }
 
   list(): AgentHold[] {
     return this.#setting.get().map(({ agent, reason, message, until }) => ({ agent, reason, message, until }))
   }
 
-  on(agent: AgentName): StoredHold | undefined {
-    return this.#setting.get().find((hold) => hold.agent === agent)
+  on(choice: Choice): StoredHold[] {
+    return this.#setting.get().filter(({ key }) => key === limitKey(choice.agent) || key === loginKey(choice))
+  }
+
+  limitedUntil(agent: AgentName): string | null {
+    return this.#find(limitKey(agent))?.until ?? null
   }
 
   /** Gives the time at which the hold ends, which an earlier limit may have put later. */
   holdUntil(agent: AgentName, until: string, message: string): string {
-    const earlier = this.on(agent)?.until
+    const earlier = this.limitedUntil(agent)
     const end = earlier && earlier > until ? earlier : until
-    const hold = { agent, reason: 'usage_limit', message, until: end } as const
+    const hold = { key: limitKey(agent), agent, reason: 'usage_limit', message, until: end } as const
     this.#put({ ...hold, since: now(), model: null, probeHasFailed: false }, end)
     return end
   }
 
-  holdUntilAvailable(agent: AgentName, model: string | null, message: string, probeHasFailed: boolean): void {
+  holdUntilAvailable({ agent, model }: Choice, message: string, probeHasFailed: boolean): void {
     this.#dependencies.availability.forgetLogins()
-    const hold = { agent, reason: 'unavailable', message, until: null } as const
-    this.#put(
-      { ...hold, since: now(), model, probeHasFailed },
-      probeHasFailed ? fromNow(PROBE_INTERVAL) : now(),
-    )
+    const hold = {
+      key: loginKey({ agent, model }),
+      agent,
+      reason: 'unavailable',
+      message,
+      until: null,
+    } as const
+    this.#put({ ...hold, since: now(), model, probeHasFailed }, fromNow(probeHasFailed ? PROBE_INTERVAL : 0))
   }
 
-  /** A run that began under the hold and got through shows that its cause is gone. */
-  noteSuccess(agent: AgentName, startedAt: string): void {
-    const hold = this.on(agent)
-    if (hold && hold.since < startedAt) this.#release(agent)
+  /** A run that began under a hold and got through shows that its cause is gone. */
+  noteSuccess(choice: Choice, startedAt: string): void {
+    for (const hold of this.on(choice)) if (hold.since < startedAt) this.#release(hold)
   }
 
   /** For a person who says that the agents are ready again. Usage limits stay. */
   releaseUnavailable(): void {
-    for (const hold of this.#setting.get()) if (hold.reason === 'unavailable') this.#release(hold.agent)
+    for (const hold of this.#setting.get()) if (hold.reason === 'unavailable') this.#release(hold)
   }
 
-  async #review(agent: AgentName): Promise<void> {
-    const hold = this.on(agent)
-    if (hold?.reason !== 'unavailable') return this.#release(agent)
+  async #review(key: string): Promise<void> {
+    const hold = this.#find(key)
+    if (!hold) return
+    if (hold.reason === 'usage_limit') return this.#release(hold)
+
     const { availability, config, timers } = this.#dependencies
     availability.forgetLogins()
-    const problem = await availability.findProblem(agent, hold.model, config.current.solver.command)
-    if (this.on(agent)?.since !== hold.since) return
-    if (!problem && hold.probeHasFailed) return this.#release(agent)
-    if (!problem) return
-    if (hold.probeHasFailed) timers.set(TIMER, agent, fromNow(PROBE_INTERVAL))
-    else this.#put({ ...hold, probeHasFailed: true }, fromNow(PROBE_INTERVAL))
+    const problem = await availability.findProblem(hold.agent, hold.model, config.current.solver.command)
+    if (this.#find(key)?.since !== hold.since) return
+    if (problem && hold.probeHasFailed) timers.set(TIMER, key, fromNow(PROBE_INTERVAL))
+    else if (problem) this.#put({ ...hold, probeHasFailed: true }, fromNow(PROBE_INTERVAL))
+    else if (hold.probeHasFailed) this.#release(hold)
+  }
+
+  #find(key: string): StoredHold | undefined {
+    return this.#setting.get().find((hold) => hold.key === key)
   }
 
   #put(hold: StoredHold, reviewAt: string): void {
-    this.#change(hold.agent, [hold], () => this.#dependencies.timers.set(TIMER, hold.agent, reviewAt))
+    this.#change(hold, [hold], () => this.#dependencies.timers.set(TIMER, hold.key, reviewAt))
   }
 
-  #release(agent: AgentName): void {
-    this.#change(agent, [], () => this.#dependencies.timers.clear(TIMER, agent))
+  #release(hold: StoredHold): void {
+    this.#change(hold, [], () => this.#dependencies.timers.clear(TIMER, hold.key))
   }
 
-  #change(agent: AgentName, replacement: StoredHold[], changeTimer: () => void): void {
+  #change({ key, agent }: StoredHold, replacement: StoredHold[], changeTimer: () => void): void {
     const { database } = this.#dependencies
     database.transaction(() => {
-      this.#setting.set([...this.#setting.get().filter((hold) => hold.agent !== agent), ...replacement])
+      this.#setting.set([...this.#setting.get().filter((hold) => hold.key !== key), ...replacement])
       changeTimer()
       database.afterCommit(() => this.changed.emit(agent))
     })

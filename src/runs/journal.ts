@@ -45,9 +45,10 @@ export class AttemptJournal implements Journal {
     this.#timeline.append({ id: spec.job.item.id, profileId }, id, activities)
   }
 
-  #itemChanges({ phase, workspace, usage }: AttemptState): ItemChanges {
+  #itemChanges({ phase, workspace, usage, prompt }: AttemptState): ItemChanges {
     const changes: ItemChanges = {}
     if (phase) changes.phase = phase
+    if (prompt !== undefined) changes.unsentFollowUp = null
     if (workspace !== undefined) changes.workspace = workspace
     if (usage && usage.costUsd !== null) {
       const before = this.#store.require(this.#attempt.spec.job.item.id).costUsd ?? 0

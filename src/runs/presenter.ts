@@ -49,7 +49,10 @@ export class ItemPresenter {
       },
       canCreateSourceTask: false,
       waitingFor: queue.explainWait(item),
-      canResume: ['review', 'failed', 'cancelled'].includes(item.status) && wasCutShort(attempt),
+      canResume:
+        ['review', 'failed', 'cancelled'].includes(item.status) &&
+        (wasCutShort(attempt) || item.unsentFollowUp !== null),
+      unsentFollowUp: item.unsentFollowUp,
     }
   }
 

@@ -157,9 +157,13 @@ export class Queue {
 
     const reasons: string[] = []
     if (item.profileId !== profiles.active.id) reasons.push('Its Profile is not the active one.')
-    const hold = holds.on(resolveSelection(item.selection, config.current).agent)
-    if (hold?.until) reasons.push(`${AGENTS[hold.agent].label} is at its usage limit.`)
-    else if (hold) reasons.push(`${hold.message} Then run \`helm queue resume\`.`)
+    for (const { agent, until, message } of holds.on(resolveSelection(item.selection, config.current))) {
+      reasons.push(
+        until
+          ? `${AGENTS[agent].label} is at its usage limit.`
+          : `${message} Then run \`helm queue resume\`.`,
+      )
+    }
     if (pausedAt !== null && (item.nextRun?.askedAt ?? '') < pausedAt) reasons.push(paused)
     return reasons.join(' ') || (this.findObstacle(item)?.message ?? null)
   }
@@ -208,7 +212,7 @@ export class Queue {
       const problem = await availability.findProblem(agent, model, config.current.solver.command)
       // Anything may have happened while the agent was being asked.
       const item = store.require(candidate.id)
-      if (problem) holds.holdUntilAvailable(agent, model, problem, true)
+      if (problem) holds.holdUntilAvailable({ agent, model }, problem, true)
       else if (item.updatedAt === candidate.updatedAt && mayStart(item)) runner.begin(item, nextRunOf(item))
     }
   }
@@ -216,7 +220,7 @@ export class Queue {
   /** An Item's `waitingUntil` tells of its agent's hold, and ends with it. */
   #endWaitOf(agent: AgentName): void {
     const { items, holds, config, profiles } = this.#dependencies
-    const waitingUntil = holds.on(agent)?.until ?? null
+    const waitingUntil = holds.limitedUntil(agent)
     for (const store of profiles.state.profiles.map(({ id }) => items.of(id))) {
       for (const item of store.queued('solve', null)) {
         const isConcerned =
@@ -228,5 +232,8 @@ export class Queue {
 }
 
 export function nextRunOf(item: Item): NextRun {
-  return item.nextRun ?? newRun(item.workspace?.headCommit ? 'retry' : 'solve')
+  return (
+    item.nextRun ??
+    newRun(item.workspace?.headCommit ? 'retry' : 'solve', { instruction: item.unsentFollowUp })
+  )
 }

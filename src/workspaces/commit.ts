@@ -52,24 +52,32 @@ export async function commitLeftovers(
  * follows a rename, and otherwise brings the Item's branch along. Null when the two have diverged.
  */
 export async function settleBranch(workspace: Workspace): Promise<string | null> {
-  const { path, branch } = workspace
-  const current = await currentBranch(path)
-  if (branch === null || current === branch) return current
+  const { path } = workspace
+  const branch = await followRename(workspace)
+  if (branch === null || (await currentBranch(path)) === branch) return branch
   const tip = await branchTip(path, branch)
-  if (!tip && current && (await wasRenamed(path, branch, current))) return current
   if (tip && !(await isAncestor(path, tip, await headCommit(path)))) return null
   await tryGit(path, ['checkout', '--quiet', '--no-track', '-B', branch])
   return (await currentBranch(path)) === branch ? branch : null
 }
 
-async function wasRenamed(path: string, from: string, to: string): Promise<boolean> {
-  const { stdout } = await tryGit(path, ['reflog', 'show', '--format=%gs', `refs/heads/${to}`, '--'])
-  return stdout.includes(`renamed refs/heads/${from} to`)
+/** The Item's branch, under the name that it has now. */
+export async function followRename({ path, branch }: Workspace): Promise<string | null> {
+  const current = await currentBranch(path)
+  if (!branch || !current || current === branch || (await branchTip(path, branch))) return branch
+  const { stdout } = await tryGit(path, ['reflog', 'show', '--format=%gs', `refs/heads/${current}`, '--'])
+  return stdout.includes(`renamed refs/heads/${branch} to`) ? current : branch
 }
 
-/** Which of `paths` any commit after `base` touches, even if a later one removes it again. */
-export async function findInHistory(path: string, base: string, paths: readonly string[]): Promise<string[]> {
+/** Which of `paths` any commit in the range touches, even if a later one removes it again. */
+export async function findInHistory(
+  path: string,
+  range: string,
+  paths: readonly string[],
+): Promise<string[]> {
   if (paths.length === 0) return []
-  const log = ['log', '-z', '--name-only', '--no-renames', '--format=', `${base}..HEAD`, '--', ...paths]
-  return [...new Set(await gitList(path, ['--literal-pathspecs', ...log]))]
+  const touched = new Set(
+    await gitList(path, ['log', '-z', '--name-only', '--no-renames', '--format=', range, '--']),
+  )
+  return paths.filter((file) => touched.has(file))
 }

@@ -1,11 +1,13 @@
-import { constants, existsSync } from 'node:fs'
+import { createHash } from 'node:crypto'
+import { constants, existsSync, readFileSync } from 'node:fs'
 import { copyFile, mkdir } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { glob } from 'tinyglobby'
-import { isInside, realPath } from '../platform/files.ts'
+import { ifExists, isInside, realPath } from '../platform/files.ts'
 import { HelmError } from '../protocol/errors.ts'
 import { excludeFiles } from './excludes.ts'
 import { gitList, tryGit } from './git.ts'
+import type { Workspace } from './workspace.ts'
 
 const MAX_COPIED_FILES = 1_000
 
@@ -42,7 +44,22 @@ export async function copyFiles(
     await mkdir(dirname(target), { recursive: true })
     await copyFile(join(repoPath, path), target, constants.COPYFILE_EXCL)
   }
-  return copyable
+  // A different file that was there already is somebody's own.
+  return copyable.filter((path) => hashOf(join(worktree, path)) === hashOf(join(repoPath, path)))
+}
+
+/** The record's `copied`, with these files as they are now. */
+export function noteCopies(workspace: Workspace, files: readonly string[]): Workspace['copied'] {
+  const hashes = files.map((file) => [file, hashOf(join(workspace.path, file)) ?? ''])
+  return { ...workspace.copied, ...Object.fromEntries(hashes) }
+}
+
+export function findEditedCopies({ path, copied }: Workspace): string[] {
+  return Object.keys(copied).filter((file) => (hashOf(join(path, file)) ?? copied[file]) !== copied[file])
+}
+
+function hashOf(path: string): string | null {
+  return ifExists(() => createHash('sha256').update(readFileSync(path)).digest('hex').slice(0, 16))
 }
 
 /** False for a path that leads out of the worktree, or into a repository nested in the checkout. */

@@ -5,9 +5,9 @@ import { branchTip, currentBranch, findCommit, git, gitOrNull, headCommit, tryGi
 import type { StepScope } from './git-step.ts'
 import { findCheckoutOf, isLocked, locateWorktree } from './locate.ts'
 import { allocatePort } from './ports.ts'
-import { findRepositoryRoot, resolveBase } from './repository.ts'
+import { findRepositoryRoot, findSharedWithBase, resolveBase } from './repository.ts'
 import { applySnapshot, snapshotBase, takeSnapshot } from './snapshot.ts'
-import { fingerprintChanges } from './status.ts'
+import { isDirty } from './status.ts'
 import { newWorkspace, type Workspace } from './workspace.ts'
 import { addWorktree, pickFreeNames, pickFreePath, removeWorktree } from './worktree.ts'
 
@@ -44,7 +44,7 @@ export async function openMain(existing: Workspace | null, request: WorkspaceReq
     baseCommit: await headCommit(path),
     port: await allocatePort(),
     isSetUp: true,
-    fingerprint: existing?.fingerprint ?? null,
+    userChanges: existing?.userChanges ?? null,
   })
 }
 
@@ -69,7 +69,7 @@ export async function reopenWorktree(
     if (workspace.state === 'ready') {
       keeper.notify(`The worktree ${workspace.path} is gone, so Helm rebuilds it from ${workspace.branch}.`)
     }
-    const emptied = { isSetUp: false, installed: [], checkOutput: [] }
+    const emptied = { isSetUp: false, copied: {}, installed: [], checkOutput: [] }
     workspace = { ...workspace, ...emptied, path: pickFreePath(workspace.path), state: 'creating' }
   }
   keeper.save(workspace)
@@ -129,10 +129,9 @@ async function completeRecord(workspace: Workspace, baseRef: string): Promise<Wo
 }
 
 export async function findForkPoint(workspace: Workspace, baseRef: string): Promise<string> {
-  const { commit } = await resolveBase(workspace.repoPath, baseRef, { fetch: false })
-  return (
-    (await gitOrNull(workspace.repoPath, ['merge-base', commit, `refs/heads/${workspace.branch}`])) ?? commit
-  )
+  const { repoPath, branch } = workspace
+  const shared = await findSharedWithBase(repoPath, baseRef, false, `refs/heads/${branch}`)
+  return shared ?? (await resolveBase(repoPath, baseRef, { fetch: false })).commit
 }
 
 /** A branch that holds nothing goes with the failed checkout; one that holds work stays. */
@@ -152,7 +151,7 @@ async function bringBack(path: string, snapshot: string, keeper: WorkspaceKeeper
   const base = await snapshotBase(path, snapshot)
   if (base === (await headCommit(path))) {
     // A restore that was cut off leaves a whole worktree, in which somebody may have worked since.
-    if (await fingerprintChanges(path)) {
+    if (await isDirty(path)) {
       const kept = await takeSnapshot(
         path,
         `${snapshot.replace('refs/helm/', '')}-${Date.now()}`,

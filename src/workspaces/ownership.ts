@@ -1,6 +1,7 @@
 import { existsSync, lstatSync } from 'node:fs'
 import { readdir } from 'node:fs/promises'
 import { join } from 'node:path'
+import { escapePath, glob } from 'tinyglobby'
 import { ifExists } from '../platform/files.ts'
 import { readChanges, readIgnored } from './status.ts'
 import type { Workspace } from './workspace.ts'
@@ -19,6 +20,34 @@ export function isCache(root: string, entry: string): boolean {
   return entry.endsWith('/') && existsSync(join(root, entry, 'CACHEDIR.TAG'))
 }
 
+export function isDependencyFolder(entry: string): boolean {
+  return /(^|\/)(node_modules|\.?venv)\/$/.test(entry)
+}
+
+/** Packages that have come or changed since set-up, as by `npm install --no-save` or `pip install`. */
+export async function findLaterPackages({ path, installed, ownUntil }: Workspace): Promise<string[]> {
+  const packages = installed
+    .filter(isDependencyFolder)
+    .map(escapePath)
+    .flatMap((folder) =>
+      folder.endsWith('node_modules/') ? [`${folder}*`] : [`${folder}lib/*/site-packages/*.dist-info`],
+    )
+  const found = await glob(packages, {
+    cwd: path,
+    onlyFiles: false,
+    expandDirectories: false,
+    followSymbolicLinks: false,
+  })
+  return found.filter((entry) => lstatSync(join(path, entry)).ctimeMs > ownUntil)
+}
+
+/** `installed`, less whatever somebody has worked in since. Set-up that runs again must not make that its own. */
+export async function findUntouchedInstalls(workspace: Workspace): Promise<string[]> {
+  if (workspace.installed.length === 0) return []
+  const touched = [...(await findUncommittedWork(workspace)), ...(await findIgnoredWork(workspace))]
+  return workspace.installed.filter((entry) => !touched.some((file) => isAmong(file, [entry])))
+}
+
 /** Whether `path` is one of `entries`, or lies in one that is a folder. */
 function isAmong(path: string, entries: readonly string[]): boolean {
   return entries.some((entry) => entry === path || (entry.endsWith('/') && path.startsWith(entry)))
@@ -26,7 +55,7 @@ function isAmong(path: string, entries: readonly string[]): boolean {
 
 /** Copied by Helm, or made by set-up or a check and not touched since. Lying in such a folder is not enough. */
 export function isHelmsOwn(workspace: Workspace, file: string): boolean {
-  if (workspace.copied.includes(file)) return true
+  if (Object.hasOwn(workspace.copied, file)) return true
   if (!isAmong(file, workspace.installed) && !isAmong(file, workspace.checkOutput)) return false
   if (CACHE_FOLDERS.test(file)) return true
   // Unlike the modification time, this one can't be set back, and a move or a copy renews it.
@@ -51,7 +80,7 @@ export async function findUncommittedWork(workspace: Workspace): Promise<string[
 
 /** The ignored files that are neither caches nor Helm's own. A folder with none of Helm's in it is one entry. */
 export async function findIgnoredWork(workspace: Workspace): Promise<string[]> {
-  const own = [...workspace.copied, ...workspace.installed, ...workspace.checkOutput]
+  const own = [...Object.keys(workspace.copied), ...workspace.installed, ...workspace.checkOutput]
   const found: string[] = []
 
   async function visit(entry: string): Promise<void> {

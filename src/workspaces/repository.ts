@@ -122,6 +122,17 @@ export function findBase(repoPath: string, ref: string): Promise<Base> {
   return resolveBase(repoPath, ref, { fetch: false }).catch(() => resolveBase(repoPath, ref, { fetch: true }))
 }
 
+/** The latest commit that `head` has in common with the base as it is known here. */
+export async function findSharedWithBase(
+  repoPath: string,
+  ref: string,
+  preferLocal: boolean,
+  head: string,
+): Promise<string | null> {
+  const base = await resolveBase(repoPath, ref, { fetch: false, preferLocal }).catch(() => null)
+  return base && gitOrNull(repoPath, ['merge-base', base.commit, head])
+}
+
 /** Gives a notice when the remote can't be reached. */
 async function fetchBranch(
   repoPath: string,

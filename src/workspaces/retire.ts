@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs'
 import { HelmError } from '../protocol/errors.ts'
 import { listSome } from '../protocol/text.ts'
-import { settleBranch } from './commit.ts'
-import { headCommit } from './git.ts'
+import { followRename } from './commit.ts'
+import { branchTip, headCommit } from './git.ts'
 import { isLocked, locateWorktree } from './locate.ts'
 import { isHelmsOwn } from './ownership.ts'
 import { takeSnapshot } from './snapshot.ts'
+import { findUnfinishedOperation } from './status.ts'
 import { findUnsavable } from './unsaved.ts'
 import type { Workspace } from './workspace.ts'
 
@@ -22,6 +23,9 @@ export async function inspectForRemoval(recorded: Workspace, force: boolean): Pr
   }
 
   const workspace = { ...recorded, path }
+  const operation = force ? null : await findUnfinishedOperation(path)
+  if (operation)
+    throw leave(`is in the middle of a ${operation}, which no snapshot can hold. Finish or abort it`)
   const files = force ? [] : await findUnsavable(workspace)
   if (files.length === 0) return workspace
   throw new HelmError(
@@ -35,7 +39,10 @@ export async function inspectForRemoval(recorded: Workspace, force: boolean): Pr
 /** Gives the record from which the worktree can be made again, uncommitted work included. */
 export async function saveForRemoval(workspace: Workspace, snapshotName: string): Promise<Workspace> {
   const { path } = workspace
-  const branch = (await settleBranch(workspace)) ?? workspace.branch
-  const snapshot = await takeSnapshot(path, snapshotName, (file) => isHelmsOwn(workspace, file))
-  return { ...workspace, branch, snapshot, headCommit: await headCommit(path) }
+  const branch = await followRename(workspace)
+  // What appeared during a check is saved too, since a person may have written it meanwhile.
+  const isReproducible = (file: string): boolean => isHelmsOwn({ ...workspace, checkOutput: [] }, file)
+  const snapshot = await takeSnapshot(path, snapshotName, isReproducible)
+  const tip = branch && (await branchTip(path, branch))
+  return { ...workspace, branch, snapshot, headCommit: tip || (await headCommit(path)) }
 }

@@ -1,7 +1,5 @@
-import { createHash } from 'node:crypto'
-import { existsSync, lstatSync } from 'node:fs'
+import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { ifExists } from '../platform/files.ts'
 import { git, gitList, gitPath } from './git.ts'
 
 export interface Changes {
@@ -49,16 +47,21 @@ async function readStatusEntries(path: string, state: RegExp): Promise<string[]>
   return entries.filter((entry) => state.test(entry)).map((entry) => entry.slice(3))
 }
 
-/** Empty for a clean checkout, and otherwise new whenever an uncommitted file changes. It writes nothing. */
-export async function fingerprintChanges(path: string): Promise<string> {
+export async function isDirty(path: string): Promise<boolean> {
   const { tracked, untracked } = await readChanges(path)
-  if (tracked.length + untracked.length === 0) return ''
-  const hash = createHash('sha256')
-  for (const file of [...tracked, ...untracked]) {
-    const stats = ifExists(() => lstatSync(join(path, file)))
-    hash.update(`${file}\0${stats?.size}\0${stats?.mtimeMs}\0`)
-  }
-  return hash.digest('hex')
+  return tracked.length + untracked.length > 0
+}
+
+/** Git can't commit a folder with nothing in it. */
+export async function readEmptyFolders(path: string): Promise<string[]> {
+  const list = (...flags: string[]) =>
+    gitList(path, ['ls-files', '-z', '--others', '--directory', '--exclude-standard', ...flags])
+  const [all, withFiles] = await Promise.all([list(), list('--no-empty-directory')])
+  const holdsNothing = (folder: string): boolean =>
+    readdirSync(join(path, folder), { withFileTypes: true }).every(
+      (child) => child.isDirectory() && holdsNothing(join(folder, child.name)),
+    )
+  return all.filter((entry) => entry.endsWith('/') && !withFiles.includes(entry) && holdsNothing(entry))
 }
 
 /** The merge, rebase or the like that the checkout is in the middle of. */
@@ -71,7 +74,9 @@ export async function findUnfinishedOperation(path: string): Promise<string | nu
     CHERRY_PICK_HEAD: 'cherry-pick',
     REVERT_HEAD: 'revert',
   }
-  return Object.entries(markers).find(([marker]) => existsSync(join(gitFolder, marker)))?.[1] ?? null
+  const operation = Object.entries(markers).find(([marker]) => existsSync(join(gitFolder, marker)))?.[1]
+  // A stash that was applied leaves its conflicts with no marker.
+  return operation ?? ((await git(path, ['ls-files', '--unmerged'])) ? 'conflict' : null)
 }
 
 export async function haveSameTree(path: string, first: string, second: string): Promise<boolean> {

@@ -1,6 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { ifExists } from '../platform/files.ts'
+import { findEditedCopies } from './copy-files.ts'
 import { gitOrNull } from './git.ts'
 import { findIgnoredWork, findUncommittedWork, isCache } from './ownership.ts'
 import { readIgnored } from './status.ts'
@@ -15,19 +15,18 @@ export async function findUnsavable(workspace: Workspace): Promise<string[]> {
 
   const uncommitted = await findUncommittedWork(workspace)
   const found = [
-    ...(await findIgnoredWork(workspace)),
+    ...(await findIgnoredWork(withoutLoneCheckOutput(workspace))),
     ...uncommitted.filter(isRepository).map((file) => join(file, '/')),
     ...uncommitted.filter(isUnreadable),
-    ...workspace.copied.filter((file) => differsFromOriginal(workspace, file)),
+    ...findEditedCopies(workspace),
     ...(await findWorkInSubmodules(path)),
   ]
   return [...new Set(found)].sort()
 }
 
-function differsFromOriginal(workspace: Workspace, file: string): boolean {
-  const copy = ifExists(() => readFileSync(join(workspace.path, file)))
-  const original = ifExists(() => readFileSync(join(workspace.repoPath, file)))
-  return copy !== null && !original?.equals(copy)
+/** A lone file that appeared while a check ran may as well be a person's, unless it is a log. */
+function withoutLoneCheckOutput(workspace: Workspace): Workspace {
+  return { ...workspace, checkOutput: workspace.checkOutput.filter((entry) => /\/$|\.log$/.test(entry)) }
 }
 
 /** A submodule's commits and stash live in the worktree's own git folder, and go with it. */

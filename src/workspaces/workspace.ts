@@ -1,5 +1,11 @@
 import type { WorkspaceMode } from '../protocol/values.ts'
 
+export interface UserChanges {
+  /** By path. */
+  stamps: Record<string, string>
+  snapshot: string | null
+}
+
 /** Helm's record of where an Item is worked on. Helm removes only worktrees that such a record names. */
 export interface Workspace {
   mode: WorkspaceMode
@@ -16,8 +22,8 @@ export interface Workspace {
   state: 'creating' | 'ready' | 'removing' | 'removed'
   port: number | null
   isSetUp: boolean
-  /** From `copyFiles`. */
-  copied: string[]
+  /** From `copyFiles`, each with a hash of what Helm and set-up left in it. */
+  copied: Record<string, string>
   /** The paths that set-up made or changed; a folder ends with a slash. */
   installed: string[]
   /** Untracked paths that checks made. */
@@ -25,7 +31,7 @@ export interface Workspace {
   /** When set-up or the checks last ended, in epoch milliseconds. What changed after that is not theirs. */
   ownUntil: number
   /** Main only: what was uncommitted there before the run. */
-  fingerprint: string | null
+  userChanges: UserChanges | null
   /** The ref that holds what was uncommitted when the worktree was cleaned. */
   snapshot: string | null
 }
@@ -40,11 +46,11 @@ export function newWorkspace(
     state: 'ready',
     port: null,
     isSetUp: false,
-    copied: [],
+    copied: {},
     installed: [],
     checkOutput: [],
     ownUntil: 0,
-    fingerprint: null,
+    userChanges: null,
     snapshot: null,
     ...place,
   }

@@ -160,6 +160,44 @@ describe('clean and restore', () => {
     },
   )
 
+  test('keep what a person wrote during a check, or between two tries of set-up', async () => {
+    const helm = await startHelm({
+      files: { '.gitignore': '*.cfg\n' },
+      project: { setup: ['[ -e local.cfg ] || echo template > local.cfg; test -e "$HOME/ready"'] },
+    })
+    const failed = await helm.solve()
+    write(join(failed.workspace.path, 'local.cfg'), 'filled in')
+    write(join(helm.box.home, 'ready'), '')
+    expect((await helm.try(await helm.rerun(failed), 'clean')).files).toEqual(['local.cfg'])
+
+    const gate = helm.gate('check')
+    await helm.cli('project', 'set', 'app', '--no-setup', '--verify', gate.shell)
+    const item = await helm.add({ run: 'now' })
+    await gate.reached()
+    const { path } = (await helm.item(item)).workspace
+    for (const name of ['notes.md', 'mine.cfg']) write(join(path, name), 'mine')
+    gate.open()
+    expect((await helm.try(await helm.settled(item), 'clean')).files).toEqual(['mine.cfg'])
+    await helm.act(item, 'clean', { force: true })
+    await helm.act(item, 'restore')
+    expect(read(path, 'notes.md')).toBe('mine')
+  })
+
+  test("refuse in the middle of a merge, and don't move the Item's branch onto a person's experiment", async () => {
+    const helm = await startHelm()
+    const item = await helm.solve()
+    const { path } = item.workspace
+    helm.box.commit(helm.repo, { 'work.txt': 'conflicting' })
+    expect(() => helm.box.git(path, 'merge', 'main')).toThrow()
+    expect((await helm.try(item, 'clean')).error).toContain('in the middle of a merge')
+
+    helm.box.git(path, 'merge', '--abort')
+    helm.box.git(path, 'switch', '--quiet', '-c', 'experiment')
+    helm.box.commit(path, { 'idea.txt': 'idea' })
+    await helm.act(item, 'clean')
+    expect(helm.git('rev-parse', item.branchName)).toBe(item.verification.commit)
+  })
+
   test('run teardown first, and keep the worktree when it fails', async () => {
     const helm = await startHelm({
       project: { teardown: ['echo "$HELM_PORT" > "$HOME/down"; test -e "$HOME/may"'] },

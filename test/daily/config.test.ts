@@ -195,8 +195,8 @@ describe('while Helm runs', () => {
       helm.box.path('dotfiles/helm.json'),
       `{
   "projects": [
-    // the old one
-    { "slug": "old", "repoPath": "~/old" },
+    // { "slug": "later", "repoPath": "~/later" },
+    { "slug": "old", "repoPath": "~/old" }, // the old one
     // the site
     { "slug": "site", "repoPath": "~/site" } // stays
   ],
@@ -224,6 +224,7 @@ describe('while Helm runs', () => {
     expect(lstatSync(helm.configPath).isSymbolicLink()).toBe(true)
     expect(read(dotfile)).toBe(`{
   "projects": [
+    // { "slug": "later", "repoPath": "~/later" },
     // the site
     { "slug": "site", "repoPath": "~/site" }, // stays
     {

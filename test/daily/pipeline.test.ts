@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { read, write } from '../support/sandbox.ts'
 import { startHelm } from '../support/setup.ts'
+import { isAlive } from '../support/wait.ts'
 
 const NEEDS_FIX = 'grep -q fixed work.txt || { echo "work.txt is not fixed"; exit 3; }'
 
@@ -66,6 +67,10 @@ describe('a run', () => {
 
   test.each([
     ['says it is done', "report 'All done.'"],
+    [
+      'merges a newer base',
+      'git -C "$HELM_REPO_PATH" mv README.md NEW.md; git -C "$HELM_REPO_PATH" commit -qm New; git merge -q main',
+    ],
     ['makes an empty commit', "git commit -q --allow-empty -m Done; report 'All done.'"],
   ])('fails when the agent only %s', async (_, script) => {
     const helm = await startHelm({ project: { verify: ['true'] } })
@@ -184,6 +189,51 @@ describe("passed means that the commit's own tree passed", () => {
     const item = await helm.solve()
     expect(item.verification).toMatchObject({ state: 'failed', checks: [{ command: check }] })
     expect(helm.git('worktree', 'list').split('\n')).toHaveLength(2)
+  })
+
+  test.each([
+    ['a package that no manifest names', 'mkdir node_modules/extra', 'test -d node_modules/extra'],
+    ['an edit to a copied file', 'echo EXTRA=1 >> .env', 'grep -q EXTRA .env'],
+    ['an empty folder', 'mkdir uploads', 'test -d uploads'],
+  ])('a check that passes only through %s fails too', async (_, trick, check) => {
+    const project = {
+      copyFiles: ['.env'],
+      setup: ['mkdir -p node_modules/a; echo "$HELM_PORT" >> .env'],
+      verify: [check],
+    }
+    const helm = await startHelm({
+      files: { '.gitignore': 'node_modules/\n.env\n' },
+      project,
+      solver: { repairAttempts: 0 },
+    })
+    write(join(helm.repo, '.env'), 'KEY=1\n')
+    helm.agent(`work; ${trick}`)
+    expect((await helm.solve()).verification).toMatchObject({ state: 'failed', checks: [{ command: check }] })
+  })
+
+  test('a clean checkout borrows the dependencies of a project with no set-up, and leaves them whole', async () => {
+    const verify = ['mkdir -p coverage; touch coverage/x; test -f node_modules/a/index.js']
+    const helm = await startHelm({
+      files: { '.gitignore': 'node_modules/\ncoverage/\n' },
+      project: { verify },
+    })
+    helm.agent('mkdir -p node_modules/a; touch node_modules/a/index.js; work')
+    const item = await helm.followUp(await helm.solve())
+    expect([item.verification.state, await helm.notices(item)]).toEqual([
+      'passed',
+      expect.stringContaining('clean checkout'),
+    ])
+    expect(existsSync(join(item.workspace.path, 'node_modules/a/index.js'))).toBe(true)
+  })
+
+  test("what set-up starts in a clean checkout ends with it, and the worktree's own goes on", async () => {
+    const setup = ['touch built; sleep 300 & echo $! >> "$HOME/pids"']
+    const helm = await startHelm({ project: { setup, verify: ['true'] } })
+    helm.agent('echo x > work.txt')
+    await helm.solve()
+    const pids = read(helm.box.home, 'pids').trim().split('\n').map(Number)
+    expect(pids.map(isAlive)).toEqual([true, false])
+    process.kill(pids[0])
   })
 
   test('a check that rewrites a tracked file does not pass', async () => {

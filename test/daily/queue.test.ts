@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { write } from '../support/sandbox.ts'
+import { ROOT, write } from '../support/sandbox.ts'
 import { startHelm } from '../support/setup.ts'
 
 const queueOf = async (helm) => (await helm.get('/status')).queue
@@ -90,6 +90,26 @@ describe('the queue', () => {
     expect(await helm.item(third)).toMatchObject({
       status: 'ready',
       waitingFor: expect.stringContaining('paused'),
+    })
+  })
+
+  test.each(['retry', 'resume'])('keeps a follow-up that no agent has had, for %s', async (command) => {
+    const helm = await startHelm({ solver: { concurrency: 1 } })
+    const item = await helm.solve()
+    helm.agent('gate busy', 'P-0002')
+    await helm.add({ run: 'now' })
+    await helm.act(item, 'follow-up', { prompt: 'Do not lose this.' })
+    expect(await helm.act(item, 'cancel')).toMatchObject({
+      unsentFollowUp: 'Do not lose this.',
+      canResume: true,
+    })
+    helm.gate('busy').open()
+    await helm.post('/queue/resume')
+
+    const done = await helm.settled(await helm.act(item, command))
+    expect(done).toMatchObject({
+      unsentFollowUp: null,
+      solveInputSnapshot: expect.stringContaining('Do not lose this.'),
     })
   })
 
@@ -192,6 +212,42 @@ describe('an agent that is not ready', () => {
     const { waitingFor } = await helm.waitFor(queued, (item) => item.waitingFor)
     expect(waitingFor).toContain(`"claude" was not found on Helm's PATH (${helm.box.bin})`)
     expect(await helm.attempts(queued)).toEqual([])
+  })
+
+  test('holds only the work that needs that login, and lets it go once the login is there', async () => {
+    const helm = await startHelm({ solver: { agent: 'pi' } })
+    const check =
+      '[ "$4" != openai ] || [ ! -e "$HOME/logged-out" ] || { echo \'{"reason":"credentials_not_configured"}\'; exit 1; }'
+    helm.box.program(
+      'pi',
+      `if [ "$1" = auth ]; then ${check}; else touch work.txt; cat '${ROOT}/test/recordings/pi/success.jsonl'; fi`,
+    )
+    const [held, free] = [
+      await helm.add({ run: 'queue', solverModel: 'openai/x' }),
+      await helm.add({ run: 'queue', solverModel: 'anthropic/y' }),
+    ]
+    write(join(helm.box.home, 'logged-out'), '')
+    await helm.restart()
+    await helm.post('/queue/resume')
+
+    expect((await helm.settled(free)).status).toBe('review')
+    expect((await helm.item(held)).waitingFor).toContain('Pi (openai) is not logged in')
+    rmSync(join(helm.box.home, 'logged-out'))
+    await helm.skipWaits()
+    expect((await helm.settled(held)).status).toBe('review')
+  })
+
+  test('does not make Helm forget its usage limit', async () => {
+    const helm = await startHelm()
+    helm.agent(`usage_limit ${inSeconds(3600)}`, 'P-0001')
+    helm.agent('bad_login', 'P-0002')
+    const limited = await helm.waitFor(await helm.add({ run: 'now' }), (item) => item.waitingUntil)
+    await helm.waitFor(await helm.act(await helm.add(), 'start'), (item) => item.status === 'ready')
+    await helm.post('/queue/resume')
+    expect((await queueOf(helm)).holds).toMatchObject([
+      { reason: 'usage_limit', until: limited.waitingUntil },
+    ])
+    expect((await helm.act(limited, 'cancel')).canResume).toBe(true)
   })
 
   test('with a bad login does not drain the queue, and goes on when a person says so', async () => {

@@ -36,13 +36,21 @@ describe('a worktree', () => {
     expect(item.delivery.state).toBe('held')
   })
 
-  test('whose set-up fails says why, runs no agent, and is tried again later', async () => {
+  test('whose set-up fails says why, runs no agent, and is tried three times in all', async () => {
     const helm = await startHelm({ project: { setup: ['echo "no such package"; exit 7'] } })
     const item = await helm.solve()
     expect(item).toMatchObject({ status: 'failed', errorPhase: 'worktree' })
     expect(item.errorMessage).toMatch(/exited with code 7\.\nno such package/)
     expect(Math.round((Date.parse(item.waitingUntil) - Date.parse(item.completedAt)) / 1000)).toBe(30)
     expect(helm.runs(item)).toEqual([])
+
+    for (const starts of [2, 3]) {
+      await helm.skipWaits()
+      await expect
+        .poll(async () => (await helm.attempts(item)).filter(({ outcome }) => outcome))
+        .toHaveLength(starts)
+    }
+    expect(await helm.item(item)).toMatchObject({ status: 'failed', waitingUntil: null })
 
     await helm.cli('project', 'set', 'app', '--setup', 'true')
     expect(await helm.rerun(item)).toMatchObject({ status: 'review', waitingUntil: null })
@@ -233,6 +241,46 @@ describe('Main', () => {
     const item = await helm.followUp(await helm.solve(inMain))
     expect(item).toMatchObject({ status: 'review', branchName: 'fix', verification: { flags: [] } })
     expect((await helm.get('/items/1/diff')).files).toMatchObject([{ path: 'work.txt' }])
+  })
+
+  test("flags an agent that commits or discards the user's changes, which Helm has saved", async () => {
+    const helm = await startHelm()
+    write(join(helm.repo, 'private.txt'), 'private')
+    write(join(helm.repo, 'README.md'), 'my edit')
+    helm.agent('git checkout -q -- .; git switch -q -c fix; work')
+    const { verification, delivery } = await helm.solve(inMain)
+
+    expect(delivery.state).toBe('held')
+    expect(verification.flags).toEqual([
+      expect.stringContaining('committed private.txt'),
+      expect.stringContaining('README.md are gone'),
+    ])
+    expect(helm.git('show', `${/refs\/helm\/[^.]+/.exec(verification.flags[1])[0]}:README.md`)).toBe(
+      'my edit',
+    )
+  })
+
+  test('finds the work of an agent that switches back, and checks what a person adds to its branch', async () => {
+    const helm = await startHelm({
+      project: { verify: ['test -f work.txt && test ! -e broken'] },
+      solver: { repairAttempts: 0 },
+    })
+    helm.agent('[ $RUN != 1 ] || { git switch -q -c fix; work; git switch -q main; }')
+    const item = await helm.solve(inMain)
+    expect(item).toMatchObject({ branchName: 'fix', verification: { state: 'passed', flags: [] } })
+
+    helm.git('switch', '--quiet', 'fix')
+    const byHand = helm.box.commit(helm.repo, { broken: '' })
+    expect((await helm.followUp(item)).verification).toMatchObject({ state: 'failed', commit: byHand })
+  })
+
+  test("checks with the user's ignored files, and does not blame the agent for a check's output", async () => {
+    const verify = ['touch junit.xml; test -f .env && grep -q 2 work.txt']
+    const helm = await startHelm({ files: { '.gitignore': '.env\n' }, project: { verify } })
+    write(join(helm.repo, '.env'), 'KEY=1')
+    helm.agent('git switch -q -C fix; echo $RUN > work.txt; git add work.txt; git commit -qm Work')
+    expect((await helm.solve(inMain)).verification).toMatchObject({ state: 'passed', flags: [] })
+    expect(read(helm.repo, '.env')).toBe('KEY=1')
   })
 
   test('takes one agent at a time', async () => {

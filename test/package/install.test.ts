@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process'
-import { cpSync, existsSync, mkdirSync, readdirSync } from 'node:fs'
+import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { ROOT, Sandbox } from '../support/sandbox.ts'
-import { isAlive } from '../support/wait.ts'
+import { isAlive, until } from '../support/wait.ts'
 
 /** The compiled addon is shared with the sandbox, which would otherwise spend minutes on it. */
 const XDG_CACHE_HOME = process.env.XDG_CACHE_HOME || join(homedir(), '.cache')
@@ -60,7 +60,14 @@ test('in a fresh copy of the sources, the commands of the README work', async ()
   expect(started.stdout).toMatch(/paused[\s\S]*npm link/)
 
   Object.assign(box.env, { HELM_URL: url, npm_config_prefix: box.root })
-  expect((await run('npm', 'link')).code).toBe(0)
+  for (const command of [
+    ['make', 'install'],
+    ['npm', 'link'],
+  ]) {
+    rmSync(join(box.bin, 'helm'), { force: true })
+    expect((await run(...command)).code).toBe(0)
+    expect((await run('helm', 'status')).stdout).toContain(url)
+  }
   // The check would find Helm's own tsc if `npm start` had left its tools on the daemon's PATH.
   const repo = box.repository('app', {
     'package.json': '{ "scripts": { "test": "test -f work.txt && ! command -v tsc" } }',
@@ -73,4 +80,16 @@ test('in a fresh copy of the sources, the commands of the README work', async ()
     stdout: expect.stringContaining('✓ npm test'),
   })
   expect((await run('helm', 'stop')).stdout).toBe('Stopped Helm.\n')
+
+  const dev = box.spawn('node', ['scripts/bootstrap.mjs', 'dev', '--port', '0'], {
+    cwd: clone,
+    env: { XDG_CACHE_HOME },
+  })
+  onTestFinished(() => void dev.child.kill())
+  const starts = () => dev.output.stdout.match(/is listening/g)?.length
+  await until(() => starts() === 1)
+  appendFileSync(join(clone, 'src/cli/main.ts'), '// changed\n')
+  await until(() => starts() === 2)
+  dev.child.kill()
+  await dev.done
 })

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs'
 import { request } from 'node:http'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
+import Sqlite from 'better-sqlite3'
 import { ROOT, read, Sandbox, write } from './sandbox.ts'
 import { until } from './wait.ts'
 
@@ -54,6 +55,15 @@ export class Helm {
 
   async restart() {
     await this.kill()
+    await this.serve()
+  }
+
+  /** As if Helm had been stopped until every wait was over. */
+  async skipWaits() {
+    await this.kill()
+    const database = new Sqlite(join(this.dataFolder, 'helm.db'))
+    database.exec("UPDATE timers SET due_at = '2000-01-01T00:00:00.000Z'")
+    database.close()
     await this.serve()
   }
 

@@ -41,6 +41,7 @@ export function describeItem(item: ItemReply, more: Parameters<typeof facts>[0] 
   const lines = facts([
     ...more,
     ['Waiting', [item.waitingFor && safe(item.waitingFor), resumption].filter(Boolean).join(' ')],
+    ['Not sent yet', item.status !== 'running' && item.unsentFollowUp && oneLine(item.unsentFollowUp)],
     ['Agent said', item.resultSummary && safe(item.resultSummary)],
     [
       'Problem',

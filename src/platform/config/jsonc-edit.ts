@@ -1,4 +1,12 @@
-import { applyEdits, findNodeAtLocation, type JSONPath, modify, type Node, parseTree } from 'jsonc-parser'
+import {
+  applyEdits,
+  createScanner,
+  findNodeAtLocation,
+  type JSONPath,
+  modify,
+  type Node,
+  parseTree,
+} from 'jsonc-parser'
 
 // jsonc-parser's own insert and remove hand a comment to the wrong entry, so these work on whole lines.
 
@@ -53,21 +61,21 @@ function addLines(text: string, path: JSONPath, value: unknown, unit: string): s
   return text.slice(0, endOf(last)) + added + text.slice(endOf(last) + rest.length)
 }
 
-/** The comment lines just above an entry go with it. */
+/** Comments on other lines stay: one above the entry may be a setting that was put aside. */
 function removeLines(text: string, value: Node): string | null {
   const entry = value.parent?.type === 'property' ? value.parent : value
   const lines = linesOf(text, entry)
   if (!lines) return null
-  const above = text
-    .slice(0, entry.offset - lines.indentation.length)
-    .split('\n')
-    .slice(0, -1)
-  while (above.at(-1)?.trimStart().startsWith('//')) above.pop()
-  let before = `${above.join('\n')}\n`
+  let before = text.slice(0, entry.offset - lines.indentation.length)
 
   const siblings = entry.parent?.children ?? []
   const previous = siblings[siblings.indexOf(entry) - 1]
-  if (previous && !lines.hasComma)
-    before = before.slice(0, endOf(previous)) + before.slice(endOf(previous)).replace(',', '')
+  if (previous && !lines.hasComma) {
+    const scanner = createScanner(text, true)
+    scanner.setPosition(endOf(previous))
+    scanner.scan()
+    const comma = scanner.getTokenOffset()
+    before = before.slice(0, comma) + before.slice(comma + 1)
+  }
   return before + text.slice(endOf(entry) + lines.rest.length)
 }

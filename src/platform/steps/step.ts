@@ -84,6 +84,12 @@ export async function runRepeatableStep(step: Step, observer: StepObserver = {})
   return result
 }
 
+/** Ends what a finished step was allowed to leave running. */
+export async function endLeftovers(files: StepFiles, cwd: string): Promise<void> {
+  const group = files.wrapperPid()
+  if (group !== null) await endSurvivors({ folder: files.folder, group, cwd })
+}
+
 export function keepAwakeProgram(platform: NodeJS.Platform): string {
   return platform === 'darwin' ? 'caffeinate' : 'systemd-inhibit'
 }
@@ -173,11 +179,10 @@ function watchFolder(folder: string, onChange: () => void): FSWatcher | null {
 }
 
 async function waitForProcesses(step: Step, files: StepFiles): Promise<void> {
-  const group = files.wrapperPid()
-  const exitedByItself = files.exitCode() !== null && files.stopReason() === null
-  if (group === null || (exitedByItself && step.leftovers === 'keep')) return
+  const exitedByItself = files.exitCode() !== null && files.stopReason() === null && !files.wasCutOff()
+  if (exitedByItself && step.leftovers === 'keep') return
   while (await isStepRunning(files)) await delay(25)
-  await endSurvivors({ folder: step.folder, group, cwd: step.cwd })
+  await endLeftovers(files, step.cwd)
 }
 
 export async function isStepRunning(files: StepFiles): Promise<boolean> {

@@ -1,0 +1,65 @@
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { endLeftovers } from '../platform/steps/step.ts'
+import { StepFiles } from '../platform/steps/step-files.ts'
+import { codeOf, HelmError } from '../protocol/errors.ts'
+import { copyFiles } from '../workspaces/copy-files.ts'
+import { git } from '../workspaces/git.ts'
+import { isDependencyFolder } from '../workspaces/ownership.ts'
+import { readIgnored } from '../workspaces/status.ts'
+import { addWorktree, removeWorktree } from '../workspaces/worktree.ts'
+import type { Run } from './job.ts'
+import { runSetup } from './prepare.ts'
+import { type Place, runProjectCommand } from './project-command.ts'
+import { stepScope, workspaceOf } from './run-scope.ts'
+
+const SETUP_STEPS = 'check-setup'
+
+/** Makes a throwaway checkout of the commit ready for the checks. Gives the reason if set-up fails there. */
+export async function makeCheckout(run: Run, place: Place, commit: string): Promise<string | null> {
+  const scope = stepScope(run)
+  await addWorktree({ ...place, branch: null, commit }, scope, 'check-checkout')
+  await copyFiles(place.repoPath, place.path, run.job.project.copyFiles)
+  if (!run.journal.progress.commands?.setup.length) await lendEnvironment(run, place)
+  try {
+    await runSetup(run, place, SETUP_STEPS)
+  } catch (error) {
+    if (error instanceof HelmError && error.code === 'invalid_config') return error.message
+    throw error
+  }
+  // Set-up may rewrite a lockfile, but what is checked has to be the commit.
+  const hasBegun = new StepFiles(scope.folderOf('check-1')).isClaimed()
+  if (!hasBegun) await git(place.path, ['read-tree', '--reset', '-u', commit])
+  return null
+}
+
+/** With no set-up to make them, the workspace's dependencies are all that there are; in Main, its ignored files too. */
+async function lendEnvironment(run: Run, place: Place): Promise<void> {
+  const { path, mode } = workspaceOf(run)
+  const lent = (await readIgnored(path)).filter((entry) => mode === 'main' || isDependencyFolder(entry))
+  for (const entry of lent.map((name) => name.replace(/\/$/, ''))) {
+    const link = join(place.path, entry)
+    if (existsSync(link)) continue
+    mkdirSync(dirname(link), { recursive: true })
+    try {
+      symlinkSync(join(path, entry), link)
+    } catch (error) {
+      // A link to a link that leads nowhere is there already, after a restart.
+      if (codeOf(error) !== 'EEXIST') throw error
+    }
+  }
+}
+
+export async function discardCheckout(run: Run, place: Place): Promise<void> {
+  const { job, journal } = run
+  // Teardown also runs after a cancel, so it gets no signal.
+  const scope = { ...stepScope(run), signal: undefined }
+  for (const [index, command] of (existsSync(place.path) ? job.project.teardown : []).entries()) {
+    const step = `check-teardown-${index + 1}`
+    await runProjectCommand({ step, command, place, item: job.item, leftovers: 'keep' }, scope)
+  }
+  for (const step of readdirSync(journal.folder).filter((name) => name.startsWith(SETUP_STEPS))) {
+    await endLeftovers(new StepFiles(scope.folderOf(step)), place.path)
+  }
+  await removeWorktree(place.repoPath, place.path)
+}

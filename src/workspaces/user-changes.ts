@@ -1,0 +1,29 @@
+import { lstatSync } from 'node:fs'
+import { join } from 'node:path'
+import { ifExists } from '../platform/files.ts'
+import { findUncommittedWork, isCache } from './ownership.ts'
+import { takeSnapshot } from './snapshot.ts'
+import type { UserChanges, Workspace } from './workspace.ts'
+
+/** A data set that happens to lie in the checkout is not copied into the repository. */
+const MAX_SAVED_FILE_BYTES = 50_000_000
+
+/** Each uncommitted file, with a stamp that is new whenever the file changes. */
+export async function stampChanges(workspace: Workspace): Promise<Record<string, string>> {
+  const files = (await findUncommittedWork(workspace)).filter((file) => !isCache(workspace.path, file))
+  return Object.fromEntries(
+    files.map((file) => {
+      const stats = ifExists(() => lstatSync(join(workspace.path, file)))
+      return [file, stats ? `${stats.size} ${stats.mtimeMs}` : 'deleted']
+    }),
+  )
+}
+
+/** Notes what is uncommitted in Main before an agent gets it, and saves it in case the agent does not keep it. */
+export async function saveUserChanges(workspace: Workspace, snapshotName: string): Promise<UserChanges> {
+  const stamps = await stampChanges(workspace)
+  if (Object.keys(stamps).length === 0) return { stamps, snapshot: null }
+  const isLeftOut = (file: string): boolean =>
+    stamps[file] === undefined || Number.parseInt(stamps[file], 10) > MAX_SAVED_FILE_BYTES
+  return { stamps, snapshot: await takeSnapshot(workspace.path, snapshotName, isLeftOut) }
+}
