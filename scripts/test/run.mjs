@@ -27,7 +27,13 @@ export async function runTests(args) {
   if (args.length === 0 && (await runChecks()) !== 0) return 1
   const isQuick = args.includes('--quick')
   const tools = isQuick ? { agentsBin: null, gh: null } : await ensureTestTools({ cacheDir: CACHE, log: say })
-  const env = { ...process.env, HELM_TEST_AGENTS: tools.agentsBin ?? '', HELM_TEST_GH: tools.gh ?? '' }
+  const env = {
+    ...process.env,
+    HELM_TEST_AGENTS: tools.agentsBin ?? '',
+    HELM_TEST_GH: tools.gh ?? '',
+    // Inside the namespace an ordinary user looks like root, without root's powers.
+    HELM_TEST_ROOT: process.getuid?.() === 0 ? 'true' : '',
+  }
 
   const filters = args.filter((arg) => arg !== '--quick')
   /** @param {string[]} projects */

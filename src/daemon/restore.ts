@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { glob } from 'tinyglobby'
 import { Database } from '../platform/database.ts'
-import { makePrivateFolder, writePrivateFile } from '../platform/files.ts'
+import { makePrivateFolder, realPath, writePrivateFile } from '../platform/files.ts'
 import { lockDataFolder } from '../platform/lock.ts'
 import { CONFIG_FILE, DATABASE_FILE } from '../platform/paths.ts'
 import { isStepRunning } from '../platform/steps/step.ts'
@@ -28,6 +28,12 @@ export async function restoreBackup(
     throw new HelmError(
       'not_found',
       `${backup} is not a Helm backup: it has no ${DATABASE_FILE}. Nothing was changed.`,
+    )
+  }
+  if (realPath(backup) === dataFolder) {
+    throw new HelmError(
+      'invalid_input',
+      `${backup} would be restored into itself. Run this from another folder, or set HELM_HOME.`,
     )
   }
   const unlock = lockDataFolder(dataFolder)

@@ -110,6 +110,14 @@ describe('helm start', () => {
       /daemon-reload\n.*enable helm.service\n.*restart.*\n.*disable --now helm.service\n$/,
     )
     expect(existsSync(unit)).toBe(false)
+
+    // A service whose daemon keeps failing is removed too.
+    await until(() => !isAlive(daemon.pid))
+    process.kill((await start(helm, [], { env })).daemon.pid, 'SIGKILL')
+    helm.box.program('systemctl', 'true')
+    await until(async () => (await helm.cli('status')).code === 1)
+    await helm.cli('stop', { env: { ...env, HELM_URL: '', HELM_HOME: helm.dataFolder } })
+    expect(existsSync(unit)).toBe(false)
   })
 
   test('under launchd saves PATH, escaped, in a job that spares runs, and removes the Vigil job', async () => {

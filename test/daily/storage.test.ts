@@ -108,6 +108,7 @@ describe('backup and restore', () => {
     await helm.kill()
     scribbleOn(join(path, 'helm.db'))
     expect((await helm.cli('restore', path)).stderr).toContain('is damaged, so nothing was restored')
+    expect((await helm.cli('restore', '.', { cwd: path })).stderr).toContain('into itself')
     expect((await helm.cli('restore', helm.repo)).stderr).toContain('is not a Helm backup')
     expect(await (await helm.serve()).get('/items')).toHaveLength(1)
   })

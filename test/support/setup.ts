@@ -46,7 +46,7 @@ export async function startHelmWithGitHub({ prepare, ...options } = {}) {
 const HAS = {
   gh: Boolean(process.env.HELM_TEST_GH),
   'the agent CLIs': Boolean(process.env.HELM_TEST_AGENTS),
-  root: process.getuid() === 0,
+  root: Boolean(process.env.HELM_TEST_ROOT),
   Linux: process.platform === 'linux',
 }
 

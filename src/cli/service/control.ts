@@ -14,15 +14,28 @@ import { hasUserManager, systemd, unitPath, withoutSpecifiers } from './systemd.
 const PATIENCE = 60 * SECOND
 const POLL_INTERVAL = 25
 
-/** A user has one Helm service. A second data folder runs detached rather than taking it over. */
+/** The user's one Helm service, and whether it serves this data folder. */
+function findService(dataFolder: string): { manager: ServiceManager; state: 'absent' | 'ours' | 'taken' } {
+  const [manager, file, ours] =
+    process.platform === 'darwin'
+      ? [launchd, plistPath(), xmlString(dataFolder)]
+      : [systemd, unitPath(), `=${withoutSpecifiers(dataFolder)}\n`]
+  const text = readIfExists(file)
+  if (text === null) return { manager, state: 'absent' }
+  return { manager, state: text.includes(ours) ? 'ours' : 'taken' }
+}
+
+/** A second data folder runs detached rather than taking the service over. */
 export async function chooseManager(launch: Launch): Promise<ServiceManager> {
-  if (launch.detached) return detached
-  const isFreeOrOurs = (file: string, ours: string): boolean => readIfExists(file)?.includes(ours) ?? true
-  if (process.platform === 'darwin')
-    return isFreeOrOurs(plistPath(), xmlString(launch.dataFolder)) ? launchd : detached
-  const isUsable =
-    isFreeOrOurs(unitPath(), `=${withoutSpecifiers(launch.dataFolder)}\n`) && (await hasUserManager())
-  return isUsable ? systemd : detached
+  const { manager, state } = findService(launch.dataFolder)
+  if (launch.detached || state === 'taken') return detached
+  return manager === launchd || (await hasUserManager()) ? manager : detached
+}
+
+/** For a daemon that does not answer, which its service would otherwise keep trying to start. */
+export async function removeService(dataFolder: string): Promise<void> {
+  const { manager, state } = findService(dataFolder)
+  if (state === 'ours') await manager.uninstall()
 }
 
 /** Resolves once the daemon answers. If it refuses to start, this throws its own words and leaves no service. */

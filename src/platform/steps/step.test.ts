@@ -31,6 +31,11 @@ test('a step that is cancelled before it begins never runs', async () => {
   expect([result.stopped, result.files.tail('stdout')]).toEqual(['cancelled', ''])
 })
 
+test('a step needs nothing on PATH, and its command gets PATH as it is', async () => {
+  const result = await runStep({ ...shellStep('echo "$PATH"'), env: { PATH: '/nowhere' } })
+  expect([result.exitCode, result.files.tail('stdout')]).toEqual([0, '/nowhere'])
+})
+
 test('a command can be interrupted as it could in a terminal', async () => {
   expect((await runStep(shellStep('kill -INT $$; exit 0'))).exitCode).toBe(130)
 })

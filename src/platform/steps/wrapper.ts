@@ -14,13 +14,16 @@ export const WRAPPER_SCRIPT = `
 folder=$1 ticks=$2 leftovers=$3 keep_awake=$4 errors=$5
 shift 5
 
+# The command gets the user's PATH, whatever that lacks.
+system() { PATH=$PATH:/usr/bin:/bin "$@"; }
+
 trap ': >"$folder/signalled"' TERM HUP
-ln -s "$$" "$folder/claim" 2>/dev/null || exit 0
+system ln -s "$$" "$folder/claim" 2>/dev/null || exit 0
 
 end_group() {
   trap '' TERM
   kill -TERM 0
-  sleep "$1"
+  system sleep "$1"
   kill -KILL 0
 }
 
@@ -33,7 +36,7 @@ watch_over() {
     fi
     if [ -e "$folder/stop" ] || [ ! -d "$folder" ]; then end_group 5; fi
     kill -0 "$$" || [ -e "$folder/exit" ] || end_group 5
-    sleep 0.5
+    system sleep 0.5
     ticks=$((ticks - 1))
   done
 }
@@ -50,7 +53,7 @@ esac
 
 # In the foreground: a background command would inherit an ignored SIGINT.
 "$@" <"$folder/stdin" >>"$folder/stdout" 2>>"$folder/$errors"
-echo "$?" >"$folder/exit.tmp" && mv "$folder/exit.tmp" "$folder/exit"
+echo "$?" >"$folder/exit.tmp" && system mv "$folder/exit.tmp" "$folder/exit"
 
 if [ -e "$folder/stop" ]; then end_group 1; fi
 if [ "$leftovers" = end ]; then end_group 0.1; fi
