@@ -36,8 +36,9 @@ export const claude: Agent = {
   createReader: (earlier) => new ClaudeReader(earlier),
 
   async isLoggedOut() {
-    if (Object.entries(process.env).some(([name, value]) => value && CREDENTIAL_VARIABLES.test(name)))
+    if (Object.entries(process.env).some(([name, value]) => value && CREDENTIAL_VARIABLES.test(name))) {
       return false
+    }
     const { stdout } = await runProcess('claude', ['auth', 'status'], { timeoutMs: 10 * SECOND })
     return parseEvent(stdout).loggedIn === false
   },

@@ -117,8 +117,9 @@ class PiReader implements StreamReader {
       return classifyApiError(message, parseResetTime(message, new Date()))
     }
     if (last.stopReason === 'aborted') return { kind: 'interrupted', message: `${LABEL} was interrupted.` }
-    if (last.stopReason === 'length')
+    if (last.stopReason === 'length') {
       return { kind: 'failed', message: `${LABEL} reached the model's output limit.` }
+    }
     return { kind: 'completed', message: contentText(last.content), deniedTools: [] }
   }
 

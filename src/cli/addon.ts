@@ -9,8 +9,9 @@ export function ensureAddon(): void {
   const { status } = spawnSync(process.execPath, [packagePath('scripts/bootstrap.mjs'), 'addon'], {
     stdio: 'inherit',
   })
-  if (status !== 0)
+  if (status !== 0) {
     throw new HelmError('unavailable', "SQLite's addon could not be built; the lines above say why.")
+  }
 }
 
 function addonLoads(): boolean {

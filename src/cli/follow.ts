@@ -92,8 +92,9 @@ class Follower {
 }
 
 function describeWait({ waitingFor, waitingUntil, delivery }: ItemReply): string {
-  if (waitingFor)
+  if (waitingFor) {
     return `Waiting. ${waitingFor}${waitingUntil ? ` It resumes at ${formatTime(waitingUntil)}.` : ''}`
+  }
   return delivery?.state === 'pending' && delivery.reason ? `${delivery.reason}\nHelm will try again.` : ''
 }
 
@@ -103,8 +104,9 @@ function isAtRest({ status, delivery }: ItemRow): boolean {
 
 function exitCodeFor(item: ItemRow): number {
   if (item.status === 'cancelled') return EXIT.cancelled
-  if (item.status === 'failed' || (item.status === 'review' && item.runOutcome === 'errored'))
+  if (item.status === 'failed' || (item.status === 'review' && item.runOutcome === 'errored')) {
     return EXIT.runFailed
+  }
   if (item.status !== 'review') return EXIT.ok
   if (item.verification.state === 'failed' || item.verification.flags.length > 0) return EXIT.checksFailed
   return item.delivery?.state === 'failed' ? EXIT.deliveryFailed : EXIT.ok

@@ -71,8 +71,9 @@ export async function readPrompt(options: PromptOptions, isOptional: boolean): P
   if (process.stdin.isTTY || (isOptional && (await isSilentSocket()))) return undefined
   const piped = await readTextFile('-')
   // In a `while read` loop this takes the lines that were meant for later rounds.
-  if (piped && isOptional)
+  if (piped && isOptional) {
     process.stderr.write(`Read the prompt from stdin (${plural(piped.trim().split('\n').length, 'line')}).\n`)
+  }
   return piped || undefined
 }
 
@@ -96,8 +97,9 @@ export async function readTextFile(path: string): Promise<string> {
   const text = decodeText(
     await readBounded(path === '-' ? process.stdin : createReadStream(expandPath(path)), name),
   )
-  if (text.includes('\0'))
+  if (text.includes('\0')) {
     throw new HelmError('invalid_input', `${name} is not text. Save it as plain text or Markdown.`)
+  }
   return text
 }
 
@@ -117,8 +119,9 @@ async function readBounded(stream: Readable, name: string): Promise<Buffer> {
       `${name} can't be read: ${reasons[codeOf(error) ?? ''] ?? messageOf(error)}.`,
     )
   }
-  if (bytes > LIMITS.bodyBytes)
+  if (bytes > LIMITS.bodyBytes) {
     throw new HelmError('too_large', `${name} is larger than 4 MiB. Put long material in the repository.`)
+  }
   return Buffer.concat(chunks)
 }
 

@@ -55,12 +55,14 @@ const args = normalise(process.argv.slice(2))
 try {
   await main(args)
 } catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode
-  else {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode
+  } else {
     printError(messageOf(error))
     const extra = error instanceof HelmError ? error.extra : {}
-    if (args.includes('--json'))
+    if (args.includes('--json')) {
       printJson({ error: messageOf(error), code: codeOf(error) ?? 'internal', ...extra })
+    }
     // Open sockets of a half-started daemon would keep the process alive.
     process.stdout.write('', () => process.exit(1))
   }

@@ -32,8 +32,9 @@ export async function writeBackup(source: BackupSource, target: string, withFile
       `${target} exists, and a backup never overwrites. Name a new folder.`,
     )
   }
-  if (isInside(realPath(target), realPath(files)))
+  if (isInside(realPath(target), realPath(files))) {
     throw new HelmError('invalid_input', `A backup can't lie within ${files}.`)
+  }
 
   const partial = `${target}.partial-${process.pid}`
   try {

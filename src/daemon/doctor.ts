@@ -56,8 +56,9 @@ async function versionOf(program: string): Promise<string> {
 }
 
 async function checkGit(): Promise<Finding> {
-  if (!findProgram('git'))
+  if (!findProgram('git')) {
     return { subject: 'git', level: 'error', text: `${describeMissingProgram('git')} Install it.` }
+  }
   const version = await versionOf('git')
   const [major = 0, minor = 0] = (/(\d+)\.(\d+)/.exec(version) ?? []).slice(1).map(Number)
   const isRecent = major > OLDEST_GIT.major || (major === OLDEST_GIT.major && minor >= OLDEST_GIT.minor)
@@ -111,8 +112,9 @@ async function checkKeepAwake(): Promise<Finding> {
   const program = keepAwakeProgram(process.platform)
   const args = [program === 'caffeinate' ? '-i' : '--what=sleep', 'true']
   const result = findProgram(program) ? await runProcess(program, args, { timeoutMs: 5 * SECOND }) : null
-  if (result?.exitCode === 0)
+  if (result?.exitCode === 0) {
     return { subject: 'sleep', level: 'ok', text: `${program} keeps the machine awake during runs` }
+  }
   const cause = result ? firstLine(result.stderr) : 'not installed'
   return {
     subject: 'sleep',
@@ -122,14 +124,17 @@ async function checkKeepAwake(): Promise<Finding> {
 }
 
 function checkProjects(projects: ProjectView[]): Finding[] {
-  if (projects.length === 0)
+  if (projects.length === 0) {
     return [{ subject: 'projects', level: 'warning', text: 'None yet. Run `helm project add <path>`.' }]
+  }
   return projects.map(({ slug, problem, warnings, verify, baseBranch }) => {
     const subject = `project ${slug}`
-    if (problem || warnings.length > 0)
+    if (problem || warnings.length > 0) {
       return { subject, level: 'error', text: problem ?? warnings.join('\n') }
-    if (verify.length > 0)
+    }
+    if (verify.length > 0) {
       return { subject, level: 'ok', text: `from ${baseBranch}, checked by ${verify.join('; ')}` }
+    }
     return {
       subject,
       level: 'warning',

@@ -20,8 +20,9 @@ export function eventRoutes(services: Services): Routes {
   routes.get('/events', (context) => {
     const reference = context.req.query('item')
     const itemId = reference ? services.items.of(context.get('profileId')).require(reference).id : null
-    if (openStreams >= MAX_STREAMS)
+    if (openStreams >= MAX_STREAMS) {
       throw new HelmError('unavailable', `${MAX_STREAMS} event streams are open. Close one.`)
+    }
 
     const { outgoing } = context.env
     if (outgoing.destroyed) return RESPONSE_ALREADY_SENT

@@ -122,6 +122,7 @@ function makePrivate(dataFolder: string): void {
   const path = join(dataFolder, DATABASE_FILE)
   if (!existsSync(path)) closeSync(openSync(path, 'a', 0o600))
   for (const file of [path, `${path}-wal`, `${path}-shm`]) ifExists(() => chmodSync(file, 0o600))
-  for (const folder of ['profiles', 'logs', 'backups'])
+  for (const folder of ['profiles', 'logs', 'backups']) {
     ifExists(() => chmodSync(join(dataFolder, folder), 0o700))
+  }
 }

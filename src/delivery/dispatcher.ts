@@ -89,16 +89,19 @@ export class Dispatcher {
     const item = assertInReview(this.#reload(requested))
     const sent = this.#send(item, { commit, branch: name, reportedUrl: null, isRequested: true })
     const { delivery } = await this.#firstTry(sent)
-    if (delivery?.state === 'failed')
+    if (delivery?.state === 'failed') {
       throw new HelmError('forge_failed', delivery.reason ?? 'The pull request failed.')
+    }
   }
 
   #findRefusal(item: Item, objection: string | null): Delivery | null {
     if (objection) return { state: 'held', reason: objection }
-    if (!this.#config.current.github.createPrs)
+    if (!this.#config.current.github.createPrs) {
       return { state: 'skipped', reason: 'github.createPrs disabled' }
-    if (item.group && !item.prUrl)
+    }
+    if (item.group && !item.prUrl) {
       return { state: 'held', reason: 'It is one of several siblings; choose one.' }
+    }
     return null
   }
 
@@ -183,9 +186,11 @@ export class Dispatcher {
     const item = this.#addressee(parcel)
     if (!item || parcel.branch === null) return
     const reason = messageOf(error)
-    if (retryAt) this.#items.of(item.profileId).update(item.id, { delivery: { state: 'pending', reason } })
-    else
+    if (retryAt) {
+      this.#items.of(item.profileId).update(item.id, { delivery: { state: 'pending', reason } })
+    } else {
       this.#settle(item, { state: 'failed', reason }, { type: 'dispatch_failed', payload: { error: reason } })
+    }
   }
 
   #settle(item: Item, delivery: Delivery, event: EventDraft): void {

@@ -66,13 +66,15 @@ function findLackOfProof(
   hasChecks: boolean,
 ): string | null {
   if (verification.state === 'failed') return 'Its checks failed. Send a follow-up to fix them.'
-  if (runOutcome === 'errored' || runOutcome === 'cancelled')
+  if (runOutcome === 'errored' || runOutcome === 'cancelled') {
     return 'Its agent did not finish. Resume it, or send a follow-up.'
+  }
   if (verification.state === 'passed' && verification.commit !== commit) {
     return 'Its branch has changed since it was checked. A follow-up runs the checks again.'
   }
-  if (verification.state === 'none' && hasChecks)
+  if (verification.state === 'none' && hasChecks) {
     return 'Its branch has not been checked. A follow-up runs the checks.'
+  }
   return verification.flags.join(' ') || null
 }
 

@@ -47,8 +47,9 @@ export async function runAgent(run: Run, variables: Environment): Promise<AgentO
     journal.record({ replacementPrompt })
     outcome = await converse(run, { step: 'agent-2', prompt: replacementPrompt, sessionId: null, variables })
   }
-  if (outcome.kind === 'completed' && outcome.deniedTools.length > 0)
+  if (outcome.kind === 'completed' && outcome.deniedTools.length > 0) {
     tell(run, 'warning', describeDenials(outcome))
+  }
 
   outcome = { ...outcome, message: truncate(outcome.message, MAX_MESSAGE_CHARACTERS) }
   const { usage } = journal.progress
@@ -191,8 +192,9 @@ function judge({ job }: Run, agent: Agent, reader: StreamReader, result: StepRes
       message: `${agent.label} did not finish within ${timeoutMinutes} minutes (solver.timeoutMinutes).`,
     }
   }
-  if (stopped === 'budget' || ending.kind === 'budget_exceeded')
+  if (stopped === 'budget' || ending.kind === 'budget_exceeded') {
     return { kind: 'budget_exceeded', message: overBudget }
+  }
   if (ending.kind !== 'login_required') return ending
   return {
     kind: 'login_required',

@@ -44,8 +44,9 @@ async function commitWorktree(run: Run): Promise<Work> {
   const leaked = await findInHistory(path, `${baseCommit}..${commit}`, Object.keys(workspace.copied))
   if (leaked.length > 0) flags.push(`The agent committed ${listSome(leaked)}, which copyFiles keeps local.`)
   const nested = (await findUncommittedWork(workspace)).filter((file) => file.endsWith('/'))
-  if (nested.length > 0)
+  if (nested.length > 0) {
     flags.push(`${listSome(nested)} is a git repository of its own and is not in the commit.`)
+  }
 
   const hasCommits = !(await haveSameTree(path, baseCommit, commit)) && !(await onlyCaughtUp(run, commit))
   if (hasCommits) await keepHead(run, commit)

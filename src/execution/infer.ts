@@ -122,8 +122,9 @@ async function otherChecks(tree: Tree, manifest: Manifest): Promise<string[]> {
   const testTarget = ['test', 'check'].find(hasTarget)
   const repeatsScripts =
     nodeChecks(tree, manifest).length > 0 && /\b(npm|pnpm|yarn|bun) (run )?test\b/.test(makefile)
-  if (testTarget && !repeatsScripts)
+  if (testTarget && !repeatsScripts) {
     return [...(hasTarget('lint') ? ['make lint'] : []), `make ${testTarget}`]
+  }
 
   const checks: string[] = []
   if (tree.names.includes('Cargo.toml')) checks.push('cargo test')

@@ -47,14 +47,16 @@ async function judgeWork(run: Run, agent: AgentOutcome): Promise<Ending> {
   }
   // These runs are to be continued, so the workspace stays as the agent left it.
   if (agent.kind === 'cancelled') return CANCELLED
-  if (agent.kind === 'usage_limit')
+  if (agent.kind === 'usage_limit') {
     return { outcome: 'usage_limit', error: agent.message, resetsAt: agent.resetsAt }
+  }
   if (agent.kind === 'login_required') return { outcome: 'login_required', error: agent.message }
 
   const work = journal.progress.work ?? (await collectWork(run))
   const ending = await proveWork(run, work)
-  if (agent.kind !== 'completed')
+  if (agent.kind !== 'completed') {
     return { outcome: AGENT_FAILURES[agent.kind] ?? 'agent_failed', error: agent.message }
+  }
   if (ending) return ending
   const refusals = agent.deniedTools.length > 0 ? ` ${describeDenials(agent)}` : ''
   return { outcome: 'no_changes', error: `The agent ended without changing anything.${refusals}` }

@@ -87,10 +87,12 @@ export async function inspectMain(run: Run): Promise<Work> {
   const flags: string[] = []
   const taken = await findInHistory(path, `${baseCommit}..${commit}`, Object.keys(before))
   const gone = Object.keys(before).filter((file) => after[file] === undefined && !taken.includes(file))
-  if (taken.length > 0)
+  if (taken.length > 0) {
     flags.push(`The agent committed ${listSome(taken)}, which had uncommitted changes of yours.`)
-  if (gone.length > 0)
+  }
+  if (gone.length > 0) {
     flags.push(`Your uncommitted changes to ${listSome(gone)} are gone. Helm saved them in ${snapshot}.`)
+  }
   if (hasUncommitted) flags.push('The agent left uncommitted changes in Main, where Helm commits nothing.')
   if (workCommit) flags.push(...(await findBranchFlags(run, workCommit)))
   // Files that have vanished need a person as much as new ones do.

@@ -62,8 +62,9 @@ async function setUp(run: Run): Promise<void> {
   const copied = await copyFiles(repoPath, path, job.project.copyFiles)
   if (copied.length > 0) tell(run, 'notice', `Copied ${listSome(copied)}`)
   const workspace = { ...workspaceOf(run), copied: noteCopies(workspaceOf(run), copied) }
-  if (!journal.progress.commands?.setup.length)
+  if (!journal.progress.commands?.setup.length) {
     return journal.record({ workspace: { ...workspace, isSetUp: true } })
+  }
 
   enterPhase(run, 'setup', 'Setting up')
   if (!journal.progress.beforeSetup) {
@@ -96,7 +97,8 @@ export async function runSetup(run: Run, place: Place, stepPrefix: string): Prom
       place,
       leftovers: 'keep',
     })
-    if (result.exitCode !== 0)
+    if (result.exitCode !== 0) {
       throw new HelmError('invalid_config', `The set-up step ${describeFailure(result)}`)
+    }
   }
 }

@@ -68,8 +68,9 @@ export async function removeReport(workspacePath: string, planDirName: string): 
   if (await gitOrNull(workspacePath, ['ls-files', '--', file])) return
   try {
     rmSync(join(workspacePath, file), { force: true })
-    for (let folder = dirname(file); folder !== '.'; folder = dirname(folder))
+    for (let folder = dirname(file); folder !== '.'; folder = dirname(folder)) {
       rmdirSync(join(workspacePath, folder))
+    }
   } catch {
     // The first folder that holds something else ends the tidying.
   }

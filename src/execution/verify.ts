@@ -22,8 +22,9 @@ type CheckPlace = NonNullable<Progress['checkPlace']>
 export async function verifyWork(run: Run, work: Work): Promise<Verification> {
   const { journal } = run
   const commands = journal.progress.commands?.verify ?? []
-  if (commands.length === 0)
+  if (commands.length === 0) {
     return record(run, { state: 'none', commit: work.commit, checks: [], flags: work.flags })
+  }
 
   enterPhase(run, 'verify', `Checking ${shortCommit(work.commit)}`)
   const checkPlace = journal.progress.checkPlace ?? (await chooseCheckPlace(run, work.commit))

@@ -20,8 +20,9 @@ export async function draftItems(
   profiles: Profiles,
 ): Promise<NewItem[]> {
   const prompt = promptOf(request)
-  if (!request.title && !prompt.trim())
+  if (!request.title && !prompt.trim()) {
     throw new HelmError('invalid_input', 'An Item needs a title or a prompt.')
+  }
   const placement = await place(request, store, profiles)
 
   const createdAt = now()
@@ -116,8 +117,9 @@ function forkOf(reference: string, projectSlug: string, store: ItemStore): Omit<
   const parent = store.find(reference)
   const refuse = (reason: string): HelmError => new HelmError('unknown_ref', reason)
   if (!parent) throw refuse(`There is no Item "${reference}" to fork. \`helm list\` shows the Items.`)
-  if (parent.projectSlug !== projectSlug)
+  if (parent.projectSlug !== projectSlug) {
     throw refuse(`${labelOf(parent)} is not in ${projectSlug}. A fork stays in its project.`)
+  }
   if (!parent.workspace?.branch) throw refuse(`${labelOf(parent)} has no branch to fork yet. Run it first.`)
   return { baseRef: parent.workspace.branch, baseItemId: parent.id }
 }

@@ -104,8 +104,9 @@ export function wrongState(item: Item, verb: string, needed: readonly Status[]):
 
 export function assertCan(item: Item, name: TransitionName): void {
   const { from, verb }: Transition = LIFECYCLE[name]
-  if (name === 'start' && item.status === 'active' && !item.plannedAt)
+  if (name === 'start' && item.status === 'active' && !item.plannedAt) {
     throw wrongState(item, verb, ['inbox', 'ready'])
+  }
   if (!from.includes(item.status)) throw wrongState(item, verb, from)
 }
 

@@ -11,8 +11,9 @@ export function followMovedRepository(item: Item, store: ItemStore, config: Conf
   const isStranded = (record: Workspace): boolean =>
     record.repoPath !== repoPath && !existsSync(record.repoPath)
   const records = [...formerWorkspaces, ...(workspace ? [workspace] : [])]
-  if (!repoPath || item.status === 'running' || !records.some(isStranded) || !existsSync(repoPath))
+  if (!repoPath || item.status === 'running' || !records.some(isStranded) || !existsSync(repoPath)) {
     return item
+  }
 
   const follow = (record: Workspace): Workspace => (isStranded(record) ? { ...record, repoPath } : record)
   return store.update(item.id, {

@@ -65,8 +65,9 @@ export function itemRoutes({ handlers, present, profiles, dataFolder }: Dependen
   routes.post(
     '/items/:id/reopen',
     handlers.command(emptyRequest, (item, _, store) => {
-      if (item.kind === 'loop')
+      if (item.kind === 'loop') {
         throw new HelmError('wrong_state', `${labelOf(item)} is a loop. Retry it instead.`)
+      }
       store.transition(item.id, 'reopen')
     }),
   )

@@ -7,8 +7,9 @@ import { wrongState } from './lifecycle.ts'
 import type { ItemStore } from './store.ts'
 
 export function readRunContext(item: Item, store: ItemStore): RunContext {
-  if (item.kind !== 'solve')
+  if (item.kind !== 'solve') {
     throw new HelmError('wrong_state', `${labelOf(item)} is a loop, which has no Run Context.`)
+  }
   const texts = store.texts(item)
   return {
     item: { id: item.id, title: item.title, projectSlug: item.projectSlug, status: item.status },

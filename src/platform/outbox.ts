@@ -60,7 +60,9 @@ export class Outbox {
         if (retryAt) {
           this.#database.run('UPDATE outbox SET failures = failures + 1 WHERE id = ?', id)
           this.#timers.set(TIMER, id, retryAt)
-        } else this.#remove(id)
+        } else {
+          this.#remove(id)
+        }
         courier.failed(message, error, retryAt)
       })
     }

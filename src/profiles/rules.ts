@@ -12,8 +12,9 @@ export function checkProfile(profile: Profile, before: Profile, others: Profile[
     )
   }
   for (const slug of profile.enabledProjects) {
-    if (before.enabledProjects.includes(slug) || config.projects.some((project) => project.slug === slug))
+    if (before.enabledProjects.includes(slug) || config.projects.some((project) => project.slug === slug)) {
       continue
+    }
     throw new HelmError(
       'unknown_project',
       `There is no project "${slug}". Add it with \`helm project add <path>\`.`,
@@ -22,8 +23,9 @@ export function checkProfile(profile: Profile, before: Profile, others: Profile[
   for (const binding of profile.knowledgeBindings) {
     const isNew = !before.knowledgeBindings.some((old) => isDeepStrictEqual(old, binding))
     const problem = findBindingProblem(binding, profile, isNew ? config : null)
-    if (problem)
+    if (problem) {
       throw new HelmError('invalid_input', `The knowledge binding for "${binding.projectSlug}" ${problem}.`)
+    }
   }
 }
 
@@ -32,8 +34,9 @@ function findBindingProblem(
   profile: Profile,
   config: Config | null,
 ): string | null {
-  if (!profile.enabledProjects.includes(binding.projectSlug))
+  if (!profile.enabledProjects.includes(binding.projectSlug)) {
     return 'names a project that the Profile has not enabled'
+  }
   if (profile.knowledgeBindings.filter(({ projectSlug }) => projectSlug === binding.projectSlug).length > 1) {
     return 'is given twice; a project can have one'
   }

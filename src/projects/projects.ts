@@ -41,8 +41,9 @@ export class Projects {
       return { ...config, projects: [...config.projects, project] }
     })
     const { enabledProjects } = this.#profiles.require(profileId)
-    if (!enabledProjects.includes(slug))
+    if (!enabledProjects.includes(slug)) {
       this.#profiles.update(profileId, { enabledProjects: [...enabledProjects, slug] })
+    }
     return view
   }
 

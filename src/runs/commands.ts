@@ -63,8 +63,9 @@ export class RunCommands {
   /** Starts at once, even while the queue is paused or the agent is held. */
   async start(requested: Item, request: StartRequest, store: ItemStore): Promise<void> {
     const { queue, runner } = this.#dependencies
-    if (request.executionMode === 'loop')
+    if (request.executionMode === 'loop') {
       queue.assertRunnable({ ...requested, executionMode: 'loop' }, labelOf(requested))
+    }
     const item = await this.#prepare(requested, 'start', request, store)
     const obstacle = queue.findObstacle(item)
     if (obstacle) {
@@ -126,8 +127,9 @@ export class RunCommands {
 
   async cancel(item: Item, store: ItemStore): Promise<void> {
     if (item.status === 'running') await this.#dependencies.runner.cancel(item)
-    else if (item.status === 'inbox' || item.status === 'ready') store.transition(item.id, 'cancel')
-    else {
+    else if (item.status === 'inbox' || item.status === 'ready') {
+      store.transition(item.id, 'cancel')
+    } else {
       const advice =
         item.status === 'cancelled' ? '' : ` To drop it, run \`helm item status ${labelOf(item)} cancelled\`.`
       throw new HelmError(
@@ -143,8 +145,9 @@ export class RunCommands {
     const resolved = resolveSelection(item.selection, this.#dependencies.config.current)
     const selection = { ...item.selection }
     if (last && last.agent !== resolved.agent) selection.agent ??= last.agent
-    if (item.workspace && item.workspace.mode !== resolved.workspace)
+    if (item.workspace && item.workspace.mode !== resolved.workspace) {
       selection.workspace = item.workspace.mode
+    }
 
     const unsentFollowUp = run.kind === 'follow_up' ? run.instruction : null
     const changes = { selection, unsentFollowUp, nextRun: { ...run, askedAt: now() } }

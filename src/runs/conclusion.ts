@@ -67,7 +67,9 @@ export class Conclusions {
         ending.resetsAt && ending.resetsAt > now() ? ending.resetsAt : backOff,
         reason,
       )
-    } else holds.holdUntilAvailable({ agent, model }, reason, false)
+    } else {
+      holds.holdUntilAvailable({ agent, model }, reason, false)
+    }
 
     const nextRun = { ...run, limitsHit: run.limitsHit + (waitingUntil ? 1 : 0) }
     // It keeps its place at the head of the queue.

@@ -162,8 +162,9 @@ export class Runner {
       } catch (error) {
         const storageError = asStorageError(error)
         if (!storageError || storageError.code === 'storage_damaged') throw error
-        if (!hasWarned)
+        if (!hasWarned) {
           this.#dependencies.log.warn(`${flight.job.item.number} waits. ${storageError.message}`)
+        }
         hasWarned = true
         await delay(PAUSE_AFTER_STORAGE_ERROR)
       }

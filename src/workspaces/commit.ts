@@ -26,8 +26,9 @@ export async function commitLeftovers(
   const { path } = workspace
   const changes = await readChanges(path)
   const operation = await findUnfinishedOperation(path)
-  if (changes.conflicted.length > 0)
+  if (changes.conflicted.length > 0) {
     return `There are unresolved conflicts in ${listSome(changes.conflicted)}.`
+  }
   if (operation) return `A git ${operation} was left unfinished.`
 
   const newFiles = changes.untracked.filter(

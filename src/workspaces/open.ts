@@ -94,11 +94,12 @@ async function assertCanRebuild({ repoPath, path, branch }: Workspace): Promise<
     )
   }
   const checkout = branch && (await findCheckoutOf(repoPath, branch))
-  if (checkout)
+  if (checkout) {
     throw new HelmError(
       'busy',
       `${branch} is checked out in ${checkout}. Switch to another branch there first.`,
     )
+  }
 }
 
 async function planWorktree(request: WorkspaceRequest, keeper: WorkspaceKeeper): Promise<Workspace> {

@@ -15,8 +15,9 @@ export async function inspectForRemoval(recorded: Workspace, force: boolean): Pr
   const path = await locateWorktree(recorded)
   const leave = (reason: string): HelmError =>
     new HelmError('unsaved_files', `${path ?? recorded.path} ${reason}. Helm leaves it alone.`)
-  if (await isLocked(recorded.repoPath, path ?? recorded.path))
+  if (await isLocked(recorded.repoPath, path ?? recorded.path)) {
     throw leave('is locked; `git worktree unlock` frees it')
+  }
   if (path === null) {
     if (existsSync(recorded.path)) throw leave('is no longer the worktree that Helm made')
     return null
@@ -24,8 +25,9 @@ export async function inspectForRemoval(recorded: Workspace, force: boolean): Pr
 
   const workspace = { ...recorded, path }
   const operation = force ? null : await findUnfinishedOperation(path)
-  if (operation)
+  if (operation) {
     throw leave(`is in the middle of a ${operation}, which no snapshot can hold. Finish or abort it`)
+  }
   const files = force ? [] : await findUnsavable(workspace)
   if (files.length === 0) return workspace
   throw new HelmError(

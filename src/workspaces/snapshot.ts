@@ -79,7 +79,9 @@ async function writeFilesTree(
       additions.push(
         `${MODE.link} ${await git(path, ['hash-object', '-w', '--stdin'], { input: target })}\t${file}`,
       )
-    } else removals.push(`0 ${'0'.repeat(head.length)}\t${file}`)
+    } else {
+      removals.push(`0 ${'0'.repeat(head.length)}\t${file}`)
+    }
   }
   const input = regular.map(({ file }) => `${quotePath(file)}\n`).join('')
   const blobs = (await git(path, ['hash-object', '-w', '--no-filters', '--stdin-paths'], { input })).split(

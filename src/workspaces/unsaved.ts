@@ -42,8 +42,9 @@ async function findWorkInSubmodules(path: string): Promise<string[]> {
   const found: string[] = []
   for (const submodule of (listing ?? '').split('\n').filter(Boolean)) {
     const folder = join(path, submodule)
-    if (await gitOrNull(folder, ['rev-list', '-1', '--all', '--not', '--remotes', '--tags']))
+    if (await gitOrNull(folder, ['rev-list', '-1', '--all', '--not', '--remotes', '--tags'])) {
       found.push(`${submodule}/`)
+    }
     const ignored = (await readIgnored(folder)).filter((entry) => !isCache(folder, entry))
     found.push(...ignored.map((entry) => `${submodule}/${entry}`))
   }

@@ -75,8 +75,9 @@ export function addWorktree(checkout: Checkout, scope: StepScope, stepName: stri
     if (result.files.wasCutOff() && name === stepName) return add(`${stepName}-again`)
 
     const output = lastLines(result.files.tail('stdout'), 10)
-    if (!result.stopped && (await isComplete(checkout)))
+    if (!result.stopped && (await isComplete(checkout))) {
       return `A git hook failed after the checkout: ${output}`
+    }
     await eraseWorktree(repoPath, path)
     scope.signal?.throwIfAborted()
     const reason = result.stopped === 'timeout' ? 'it took longer than solver.commandTimeoutMinutes' : output

@@ -56,11 +56,12 @@ describe('pages in a browser', () => {
       await helm.request('GET', '/api/items', undefined, headers),
       await helm.request('GET', '/api/events', undefined, { ...headers, ...WEBSOCKET }),
     ]
-    if (status === 403)
+    if (status === 403) {
       replies.push(
         await helm.call('POST', '/items', body, headers),
         await helm.request('OPTIONS', '/api/items', undefined, headers),
       )
+    }
     expect(replies.map((reply) => reply.status)).toEqual(replies.map(() => status))
     expect(await helm.get('/items')).toEqual([])
   })
@@ -124,8 +125,9 @@ describe('callers', () => {
   test('ten wrong codes void the open ones', async () => {
     const helm = await startHelm()
     const { code } = await helm.post('/access/codes', { kind: 'app' })
-    for (let count = 0; count < 10; count++)
+    for (let count = 0; count < 10; count++) {
       await helm.request('POST', '/api/access/pair', { code: 'AAAAA-AAAAA' })
+    }
     expect((await helm.request('POST', '/api/access/pair', { code })).status).toBe(401)
   })
 

@@ -237,8 +237,9 @@ test('a client command loads neither zod, the server, SQLite nor another command
   function load(file) {
     if (loaded.has(file)) return
     loaded.add(file)
-    for (const [, imported] of read(ROOT, 'dist', file).matchAll(/(?:from|^import) "\.\/([^"]+)"/gm))
+    for (const [, imported] of read(ROOT, 'dist', file).matchAll(/(?:from|^import) "\.\/([^"]+)"/gm)) {
       load(imported)
+    }
   }
   const entry = read(ROOT, 'dist/cli.js')
   for (const file of ['cli.js', ...entry.match(/(list|add)-\w+\.js/g)]) load(file)

@@ -184,8 +184,9 @@ describe('while Helm runs', () => {
 
     const saved = read(helm.configPath)
     config.knowledge.providers[0].id = 'three'
-    for (const body of [config, { solver: { concurrency: 0 } }, undefined])
+    for (const body of [config, { solver: { concurrency: 0 } }, undefined]) {
       expect((await helm.call('PUT', '/config', body)).status).toBe(400)
+    }
     expect(read(helm.configPath)).toBe(saved)
   })
 

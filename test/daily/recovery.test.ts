@@ -177,11 +177,12 @@ describe('processes', () => {
       const bystander = helm.box.spawn('/bin/sh', ['-c', 'exec sleep 300'], { cwd: helm.repo }).child
       onTestFinished(() => void bystander.kill())
       const item = await helm.add({ run: 'now' })
-      if (how === 'cancel')
+      if (how === 'cancel') {
         await helm
           .gate('midway')
           .reached()
           .then(() => helm.act(item, 'cancel'))
+      }
 
       expect((await helm.settled(item)).status).toBe(status)
       expect(isAlive(Number(read(helm.box.home, 'stubborn.pid')))).toBe(false)

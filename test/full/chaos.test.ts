@@ -179,7 +179,8 @@ describeWith(['gh', 'Linux'], 'chaos', () => {
       orphanProcesses: [],
     })
     expect([added.length, mostRunning]).toEqual([SIZE.items, 10])
-    for (const phase of PHASES)
+    for (const phase of PHASES) {
       expect(kills[`mid-${phase}`], `kills in the ${phase} phase`).toBeGreaterThan(0)
+    }
   })
 })

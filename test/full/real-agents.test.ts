@@ -55,8 +55,9 @@ describeWith(['the agent CLIs', 'gh'], 'the real agent CLIs, against a scripted 
       expect(model.requests.at(-1).effort).toBe('high')
       const [first, repair] = await helm.get('/items/1/attempts')
       expect(repair.sessionId).toBe(first.sessionId)
-      for (const attempt of [first, repair])
+      for (const attempt of [first, repair]) {
         expect(attempt.usage).toMatchObject({ inputTokens: 3000, outputTokens: 300 })
+      }
       if (agent === 'codex') expect(repair.costUsd).toBeNull()
       else expect([repair.costUsd, first.costUsd > 0]).toEqual([first.costUsd, true])
     })

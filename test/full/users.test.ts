@@ -18,8 +18,9 @@ const RUNTIME = [
 function shareWithOthers(helm) {
   const { box } = helm
   const isNeeded = (path) => !/better-sqlite3\/(deps|src|build\/Release\/obj)/.test(path)
-  for (const path of RUNTIME)
+  for (const path of RUNTIME) {
     cpSync(join(ROOT, path), box.path('helm', path), { recursive: true, filter: isNeeded })
+  }
   execFileSync('sh', [
     '-c',
     'rm "$2"; ln "$1" "$2" || cp "$1" "$2"',

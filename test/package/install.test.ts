@@ -45,8 +45,9 @@ test('in a fresh copy of the sources, the commands of the README work', async ()
     cwd: ROOT,
     encoding: 'utf8',
   })
-  for (const file of files.split('\0').filter((name) => name && existsSync(join(ROOT, name))))
+  for (const file of files.split('\0').filter((name) => name && existsSync(join(ROOT, name)))) {
     cpSync(join(ROOT, file), join(clone, file))
+  }
   npm(clone, 'run', 'prepare')
   const run = (program, ...args) => box.spawn(program, args, { cwd: clone, env: { XDG_CACHE_HOME } }).done
 

@@ -36,8 +36,9 @@ function parseValue(typed: string): unknown {
 async function save(key: string, value: unknown, options: ClientOptions): Promise<void> {
   const client = connect(options)
   const { config } = await client.config()
-  if (key.startsWith('projects.'))
+  if (key.startsWith('projects.')) {
     throw new HelmError('invalid_input', 'Change a project with `helm project set <slug>`.')
+  }
   // A model's id may have dots of its own.
   const model = /^solver\.modelGuidance\.(.+)/.exec(key)?.[1]
   const path = model ? ['solver', 'modelGuidance', model] : key.split('.')

@@ -79,8 +79,9 @@ async function startDaemon(folder: string): Promise<{ client: HelmClient; stop()
   const exited = once(child, 'exit')
   let owner = readOwner(dataFolder)
   for (; !owner; owner = readOwner(dataFolder)) {
-    if (child.exitCode !== null)
+    if (child.exitCode !== null) {
       throw new HelmError('unavailable', "The demo's daemon did not start; the lines above say why.")
+    }
     await delay(25)
   }
   return {

@@ -62,11 +62,12 @@ export function defineItemEvidence(item: Command): void {
 async function printPrompt(reference: string, options: LogOptions): Promise<void> {
   const attempts = await connect(options).attempts(reference)
   const attempt = options.attempt === undefined ? attempts.at(-1) : attempts[options.attempt - 1]
-  if (!attempt?.prompt)
+  if (!attempt?.prompt) {
     throw new HelmError(
       'not_found',
       `No such prompt was sent. \`helm item attempts ${reference}\` lists the Attempts.`,
     )
+  }
   if (options.json) printJson({ attempt: attempt.number, prompt: attempt.prompt })
   else await printVerbatim(attempt.prompt)
 }

@@ -87,8 +87,9 @@ export function defineItem(item: Command): void {
 
 async function followUp(reference: string, options: ActionOptions): Promise<void> {
   const prompt = await readPrompt(options, false)
-  if (!prompt?.trim())
+  if (!prompt?.trim()) {
     throw new HelmError('invalid_input', 'Say what to do with --prompt, --prompt-file or text on stdin.')
+  }
   await send(reference, 'follow-up', { ...selectionOf(options), prompt }, options)
 }
 

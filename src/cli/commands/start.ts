@@ -77,11 +77,12 @@ function planLaunch(dataFolder: string, options: StartOptions, previous: Launch 
     config.explicit || (existsSync(config.path) && realPath(dirname(config.path)) !== dataFolder)
   const keepEnv = options.keepEnv ?? previous?.keepEnv ?? []
   const missing = keepEnv.find((name) => process.env[name] === undefined)
-  if (missing)
+  if (missing) {
     throw new HelmError(
       'invalid_input',
       `${missing} is to be kept, but is not set in this shell. Set it, or run \`helm stop\` first.`,
     )
+  }
   return {
     dataFolder,
     configPath: isElsewhere ? config.path : (previous?.configPath ?? null),

@@ -19,7 +19,8 @@ export function defineWatch(command: Command): void {
 /** Follows each Item in turn, in its own Profile even if another becomes active. The worst result is the exit code. */
 export async function watch(items: ItemRow[], options: ClientOptions & FollowOptions): Promise<void> {
   const codes: number[] = []
-  for (const item of items)
+  for (const item of items) {
     codes.push(await followItem(connect({ ...options, profile: item.profileId }), item.id, options))
+  }
   process.exitCode = Math.max(...codes)
 }

@@ -66,8 +66,9 @@ export async function stopDaemon({ daemon }: DaemonStatus): Promise<void> {
   if (daemon.service === 'systemd') await systemd.uninstall()
   if (await findRunningDaemon(options)) await connect(options).stop().catch(ignoreUnreachable)
   for (const deadline = Date.now() + PATIENCE; await findRunningDaemon(options); await delay(POLL_INTERVAL)) {
-    if (Date.now() > deadline)
+    if (Date.now() > deadline) {
       throw new HelmError('busy', `Helm (pid ${daemon.pid}) did not stop within a minute.`)
+    }
   }
 }
 

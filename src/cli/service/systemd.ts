@@ -25,8 +25,9 @@ export const systemd: ServiceManager = {
   kind: 'systemd',
   async install(spec) {
     writePrivateFile(unitPath(), renderUnit(spec))
-    for (const args of [['daemon-reload'], ['enable', UNIT], ['restart', UNIT]])
+    for (const args of [['daemon-reload'], ['enable', UNIT], ['restart', UNIT]]) {
       await runManager('systemctl', ['--user', ...args])
+    }
   },
   async uninstall() {
     await runProcess('systemctl', ['--user', 'disable', '--now', UNIT])

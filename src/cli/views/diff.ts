@@ -17,8 +17,9 @@ function statRow(file: DiffFile): string[] {
 }
 
 function describePatch(file: DiffFile): string {
-  if (file.patch === null)
+  if (file.patch === null) {
     return color.bold(`${safe(file.path)}: ${file.status}, ${file.binary ? 'binary' : 'too large to show'}`)
+  }
   const paints: [RegExp, (line: string) => string][] = [
     [/^(diff |--- |\+\+\+ )/, color.bold],
     [/^@@/, color.cyan],

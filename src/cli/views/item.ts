@@ -81,10 +81,12 @@ function describeChecks(verification: Verification): string {
 function describeDelivery({ delivery, links }: ItemRow): string | null {
   if (!delivery || delivery.state === 'opened') return null
   const reason = safe(delivery.reason ?? '')
-  if (delivery.state === 'pending')
+  if (delivery.state === 'pending') {
     return reason ? `Helm will try again. ${reason}` : 'Opening the pull request.'
-  if (delivery.state === 'held' || delivery.state === 'skipped')
+  }
+  if (delivery.state === 'held' || delivery.state === 'skipped') {
     return `${links.pr ? 'Not pushed' : 'No pull request'}: ${reason}`
+  }
   return reason
 }
 

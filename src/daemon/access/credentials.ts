@@ -102,8 +102,9 @@ export class Credentials {
 
   revoke(id: string): PairedClient {
     const client = this.clients().find((paired) => paired.id === id)
-    if (!client)
+    if (!client) {
       throw new HelmError('not_found', `No client "${id}" is paired. \`helm access list\` shows them.`)
+    }
     this.#database.run('DELETE FROM paired_clients WHERE id = ?', id)
     this.revoked.emit(id)
     return client

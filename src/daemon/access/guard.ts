@@ -87,8 +87,9 @@ function authorize(caller: Caller, route: string, items: Items): void {
     )
   }
   if (isListed) return
-  if (caller.kind === 'extension')
+  if (caller.kind === 'extension') {
     throw new HelmError('forbidden', "The extension's token is for Item routes only.")
+  }
   throw new HelmError('unauthorized', `This request needs a token. ${HOW_TO_AUTHORIZE}`)
 }
 

@@ -60,8 +60,9 @@ export function ownerInProcTable(table: string, connection: Connection): number 
   const server = procForms(connection.serverAddress, connection.serverPort)
   for (const row of table.split('\n')) {
     const [, local = '', remote = '', state, , , , uid, , inode] = row.trim().split(/\s+/)
-    if (client.includes(local) && server.includes(remote) && state === ESTABLISHED && Number(inode) > 0)
+    if (client.includes(local) && server.includes(remote) && state === ESTABLISHED && Number(inode) > 0) {
       return Number(uid)
+    }
   }
   return null
 }

@@ -5,8 +5,9 @@ import { isObject } from './parse.ts'
 
 /** `parsed` without the defaults that were filled in, so that a key which was left out is removed from the file. */
 export function asSubmitted(parsed: unknown, submitted: unknown): unknown {
-  if (Array.isArray(parsed) && Array.isArray(submitted))
+  if (Array.isArray(parsed) && Array.isArray(submitted)) {
     return parsed.map((entry, index) => asSubmitted(entry, submitted[index]))
+  }
   if (!isObject(parsed) || !isObject(submitted)) return parsed
   const given = Object.keys(parsed).filter((key) => submitted[key] !== undefined)
   return Object.fromEntries(given.map((key) => [key, asSubmitted(parsed[key], submitted[key])]))

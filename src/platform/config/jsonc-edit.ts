@@ -46,10 +46,11 @@ function addLines(text: string, path: JSONPath, value: unknown, unit: string): s
   // A missing parent is added with the value in it.
   const [key, parentPath] = [path.at(-1) ?? '', path.slice(0, -1)]
   const parent = nodeAt(text, parentPath)
-  if (!parent)
+  if (!parent) {
     return parentPath.length > 0 && typeof key === 'string'
       ? addLines(text, parentPath, { [key]: value }, unit)
       : null
+  }
   const last = parent.children?.at(-1)
   const lines = last && linesOf(text, last)
   if (!lines) return null

@@ -31,8 +31,9 @@ export function restoreSecrets(submitted: unknown, stored: Config): unknown {
   const providers = isObject(copy.knowledge) ? copy.knowledge.providers : undefined
   for (const provider of Array.isArray(providers) ? providers.filter(isObject) : []) {
     const match = stored.knowledge?.providers.find(({ id }) => id === provider.id)
-    for (const key of KNOWLEDGE_SECRETS)
+    for (const key of KNOWLEDGE_SECRETS) {
       restore(provider, key, match?.[key], `knowledge provider "${provider.id}"`)
+    }
   }
   return copy
 }
