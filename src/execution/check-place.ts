@@ -7,8 +7,9 @@ import type { Workspace } from '../workspaces/workspace.ts'
 import type { Run } from './job.ts'
 import { workspaceOf } from './run-scope.ts'
 
-const DEPENDENCY_FILES =
-  /(^|\/)(package(-lock)?\.json|pnpm-lock\.yaml|pyproject\.toml|requirements.*\.txt|Gemfile|composer\.json|[^/]*\.lock|\.gitmodules)$/
+const MANIFESTS =
+  /(^|\/)(package\.json|pyproject\.toml|requirements.*\.txt|Gemfile|composer\.json|\.gitmodules)$/
+const LOCKFILES = /(^|\/)(package-lock\.json|pnpm-lock\.yaml)$|\.lock$/
 
 /** Why checks in the workspace itself might say something else than the commit deserves; null if they would not. */
 export async function findDoubtAboutWorkspace(run: Run, commit: string): Promise<string | null> {
@@ -31,7 +32,7 @@ export async function findDoubtAboutWorkspace(run: Run, commit: string): Promise
   const changed = hasSetup
     ? await gitList(path, ['diff-tree', '-r', '-z', '--name-only', baseCommit, commit])
     : []
-  const dependencyFiles = changed.filter((file) => DEPENDENCY_FILES.test(file))
+  const dependencyFiles = changed.filter((file) => MANIFESTS.test(file) || LOCKFILES.test(file))
   return dependencyFiles.length > 0 ? `${listSome(dependencyFiles, 3)} changed after the set-up` : null
 }
 

@@ -81,7 +81,7 @@ async function setUp(run: Run): Promise<void> {
     const { loose = [], copies = [] } = journal.progress.beforeSetup ?? {}
     const made = (await readLooseEntries(path)).filter((entry) => !loose.includes(entry))
     changeWorkspace(run, {
-      ...noteOwnFiles(workspaceOf(run), 'installed', made),
+      ...(await noteOwnFiles(workspaceOf(run), 'installed', made)),
       copied: noteCopies(workspaceOf(run), copies),
     })
   }

@@ -100,5 +100,5 @@ async function noteCheckOutput(run: Run, { path, looseBefore }: CheckPlace): Pro
   // A tracked file that a check rewrote is for the repair to commit or undo.
   const known = [...looseBefore, ...(await readChanges(path)).tracked]
   const made = (await readLooseEntries(path)).filter((entry) => !known.includes(entry))
-  if (made.length > 0) changeWorkspace(run, noteOwnFiles(workspaceOf(run), 'checkOutput', made))
+  if (made.length > 0) changeWorkspace(run, await noteOwnFiles(workspaceOf(run), 'checkOutput', made))
 }

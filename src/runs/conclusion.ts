@@ -62,11 +62,8 @@ export class Conclusions {
     let waitingUntil: string | null = null
     if (ending.outcome === 'usage_limit') {
       const backOff = fromNow(Math.min(MINUTE * 2 ** run.limitsHit, HOUR))
-      waitingUntil = holds.holdUntil(
-        agent,
-        ending.resetsAt && ending.resetsAt > now() ? ending.resetsAt : backOff,
-        reason,
-      )
+      const resetsAt = ending.resetsAt && ending.resetsAt > now() ? ending.resetsAt : backOff
+      waitingUntil = holds.holdUntil(agent, resetsAt, reason)
     } else {
       holds.holdUntilAvailable({ agent, model }, reason, false)
     }

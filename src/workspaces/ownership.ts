@@ -1,6 +1,7 @@
 import { existsSync, lstatSync } from 'node:fs'
 import { readdir } from 'node:fs/promises'
 import { join } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
 import { escapePath, glob } from 'tinyglobby'
 import { ifExists } from '../platform/files.ts'
 import { readChanges, readIgnored } from './status.ts'
@@ -13,6 +14,8 @@ const CACHE_FOLDERS =
 const CACHE_FILES =
   /(^|\/)(\.DS_Store|\.eslintcache|\.(helm|vigil)-.*|solver-result\.json)$|\.(tsbuildinfo|pyc)$/
 const MAX_NAMED = 1_000
+/** File times trail the clock by up to a kernel tick, so a file written at once could seem older than it is. */
+const FILE_CLOCK_LAG_MS = 15
 
 /** What tools make again by themselves, and which holds nobody's work. Cargo and others tag such folders. */
 export function isCache(root: string, entry: string): boolean {
@@ -64,12 +67,14 @@ export function isHelmsOwn(workspace: Workspace, file: string): boolean {
 }
 
 /** The record's fields for a step of Helm's that has just ended, having left `made`. */
-export function noteOwnFiles(
+export async function noteOwnFiles(
   workspace: Workspace,
   list: 'installed' | 'checkOutput',
   made: string[],
-): Partial<Workspace> {
-  return { [list]: [...new Set([...workspace[list], ...made])], ownUntil: Date.now() + 1 }
+): Promise<Partial<Workspace>> {
+  const ownUntil = Date.now() + 1
+  await delay(FILE_CLOCK_LAG_MS)
+  return { [list]: [...new Set([...workspace[list], ...made])], ownUntil }
 }
 
 /** The uncommitted files that are somebody's work. A nested repository ends with a slash. */

@@ -23,13 +23,14 @@ export async function printOverview(): Promise<void> {
 export function describeStatus(status: DaemonStatus): string[] {
   const { daemon, queue, profile } = status
   const manner = daemon.service ?? 'in the foreground'
+  const details = `pid ${daemon.pid}, ${manner}, up ${formatDuration(status.uptime * 1000)}`
   const projects = profile.enabledProjects.filter((slug) => status.projects.includes(slug))
   const notices = [
     ...describeStoppages(queue),
     ...status.warnings.map((text) => `${color.yellow('Warning:')} ${safe(text)}`),
   ]
   return [
-    `Helm ${daemon.version} is ${color.green('running')} at ${daemon.url} ${color.dim(`(pid ${daemon.pid}, ${manner}, up ${formatDuration(status.uptime * 1000)})`)}`,
+    `Helm ${daemon.version} is ${color.green('running')} at ${daemon.url} ${color.dim(`(${details})`)}`,
     ...facts([
       ['Data', safe(daemon.dataFolder)],
       ['Config', safe(daemon.configPath)],
