@@ -5,7 +5,6 @@ import { readIfExists } from '../platform/files.ts'
 import { runProcess } from '../platform/process.ts'
 import type { Activity, Usage } from '../protocol/attempts.ts'
 import type { Agent, AgentEnding, AgentRequest, Invocation, ProcessEnd, StreamReader } from './agent.ts'
-import { parseResetTime } from './reset-time.ts'
 import {
   classifyApiError,
   contentText,
@@ -91,7 +90,7 @@ class CodexReader implements StreamReader {
         return []
       case 'turn.failed': {
         const message = text(fields(event.error).message) || `${LABEL} failed.`
-        this.#ending = classifyApiError(message, parseResetTime(message, new Date()))
+        this.#ending = classifyApiError(message)
         return []
       }
       default:

@@ -2,7 +2,6 @@ import { SECOND } from '../platform/clock.ts'
 import { runProcess } from '../platform/process.ts'
 import type { Activity, Usage } from '../protocol/attempts.ts'
 import type { Agent, AgentEnding, AgentRequest, Invocation, ProcessEnd, StreamReader } from './agent.ts'
-import { parseResetTime } from './reset-time.ts'
 import {
   classifyApiError,
   contentText,
@@ -114,7 +113,7 @@ class PiReader implements StreamReader {
     // Pi exits 0 after an API failure, which shows only here.
     if (last.stopReason === 'error') {
       const message = text(last.errorMessage) || `${LABEL} failed.`
-      return classifyApiError(message, parseResetTime(message, new Date()))
+      return classifyApiError(message)
     }
     if (last.stopReason === 'aborted') return { kind: 'interrupted', message: `${LABEL} was interrupted.` }
     if (last.stopReason === 'length') {

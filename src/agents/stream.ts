@@ -1,6 +1,7 @@
 import type { Activity, ToolKind } from '../protocol/attempts.ts'
 import { lastLines } from '../protocol/text.ts'
 import type { AgentEnding, ProcessEnd } from './agent.ts'
+import { parseResetTime } from './reset-time.ts'
 
 // A stream is another program's output, so every field is read as if it might be anything.
 
@@ -70,11 +71,13 @@ export function since(total: number, earlier: number | null | undefined): number
 }
 
 /** Names an API failure from its text, for the CLIs that give no code. */
-export function classifyApiError(message: string, resetsAt: string | null = null): AgentEnding {
+export function classifyApiError(message: string): AgentEnding {
   if (/\b401\b|authentication_error|credit balance|insufficient_quota|(log|sign) ?in again/i.test(message)) {
     return { kind: 'login_required', message }
   }
-  if (/\b429\b|usage.limit|rate.limit/i.test(message)) return { kind: 'usage_limit', message, resetsAt }
+  if (/\b429\b|usage.limit|rate.limit/i.test(message)) {
+    return { kind: 'usage_limit', message, resetsAt: parseResetTime(message, new Date()) }
+  }
   return { kind: 'failed', message }
 }
 

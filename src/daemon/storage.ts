@@ -51,10 +51,11 @@ export async function openStorage(dataFolder: string, config: ConfigFile, log: L
   try {
     database.prepareForWriting()
     if (isEarlier) {
-      log.info(
-        `Upgraded ${plural(upgradeEarlierHelm(database, dataFolder, config.current), 'Item')} from earlier Helm`,
-      )
-    } else if (pending.length > 0) applyMigrations(database, pending)
+      const count = upgradeEarlierHelm(database, dataFolder, config.current)
+      log.info(`Upgraded ${plural(count, 'Item')} from earlier Helm`)
+    } else if (pending.length > 0) {
+      applyMigrations(database, pending)
+    }
   } catch (error) {
     // The upgrade has rolled back, and a service that keeps restarting would fill the disk with copies.
     if (backup) rmSync(backup, { recursive: true })

@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs'
 import { baseBranchOf } from '../items/create.ts'
 import { type Item, labelOf } from '../items/item.ts'
-import type { Config } from '../protocol/config.ts'
+import { type Config, findProject } from '../protocol/config.ts'
 import { HelmError } from '../protocol/errors.ts'
 import type { ItemDiff } from '../protocol/items.ts'
 import { diffCommits } from '../workspaces/diff.ts'
@@ -9,7 +8,7 @@ import { branchTip, isAncestor } from '../workspaces/git.ts'
 import { findForkPoint } from '../workspaces/open.ts'
 import { findUncommittedWork } from '../workspaces/ownership.ts'
 import { detectBaseBranch, findSharedWithBase } from '../workspaces/repository.ts'
-import type { Workspace } from '../workspaces/workspace.ts'
+import { isOnDisk, type Workspace } from '../workspaces/workspace.ts'
 
 export interface Branch {
   workspace: Workspace
@@ -32,7 +31,7 @@ export async function requireBranch(item: Item, verb: string): Promise<Branch> {
 
 /** Where work goes whose own base is no branch that can take it. */
 export function projectBaseBranch(item: Item, workspace: Workspace, config: Config): Promise<string> {
-  const project = config.projects.find(({ slug }) => slug === item.projectSlug)
+  const project = findProject(config, item.projectSlug)
   return project ? baseBranchOf(project) : detectBaseBranch(workspace.repoPath)
 }
 
@@ -58,6 +57,6 @@ async function diffBase(item: Item, repoPath: string, started: string, head: str
 }
 
 async function uncommittedIn(workspace: Workspace): Promise<string[]> {
-  if (workspace.state !== 'ready' || !existsSync(workspace.path)) return []
+  if (!isOnDisk(workspace)) return []
   return (await findUncommittedWork(workspace)).slice(0, 1_000)
 }

@@ -4,7 +4,7 @@ import { type Item, labelOf } from '../items/item.ts'
 import { wrongState } from '../items/lifecycle.ts'
 import type { ItemStore } from '../items/store.ts'
 import { now } from '../platform/clock.ts'
-import type { Config } from '../protocol/config.ts'
+import { type Config, findProject } from '../protocol/config.ts'
 import { HelmError } from '../protocol/errors.ts'
 import { firstLine } from '../protocol/text.ts'
 import { branchTip, findCommit, isAncestor } from '../workspaces/git.ts'
@@ -30,7 +30,7 @@ export async function landLocally(
   const branch = await requireBranch(item, 'merge')
   const { repoPath } = branch.workspace
   const target = await findTarget(item, branch, config)
-  const project = config.projects.find(({ slug }) => slug === item.projectSlug) ?? {
+  const project = findProject(config, item.projectSlug) ?? {
     repoPath,
     verify: undefined,
   }

@@ -1,11 +1,10 @@
-import { existsSync } from 'node:fs'
 import { type StoredAttempt, sinceFreshStart } from '../evidence/attempts.ts'
 import type { Item } from '../items/item.ts'
 import { PermanentFailure } from '../platform/outbox.ts'
 import type { Config } from '../protocol/config.ts'
 import { isAncestor } from '../workspaces/git.ts'
 import { branchNameOf, findRemote, resolveBase } from '../workspaces/repository.ts'
-import type { Workspace } from '../workspaces/workspace.ts'
+import { isOnDisk, type Workspace } from '../workspaces/workspace.ts'
 import { markerOf, pullRequestBody, pullRequestTitle, withEvidence } from './description.ts'
 import type { Forge, PullRequest } from './forge.ts'
 import { projectBaseBranch } from './item-work.ts'
@@ -35,7 +34,7 @@ export interface Published {
 
 /** The Item's own base where the remote has it, else the project's. */
 export async function planRoute({ item, workspace, config }: Publication, branch: string): Promise<Route> {
-  const cwd = workspace.state === 'ready' && existsSync(workspace.path) ? workspace.path : workspace.repoPath
+  const cwd = isOnDisk(workspace) ? workspace.path : workspace.repoPath
   const remote = (await findRemote(cwd)) ?? 'origin'
   const ownBase = branchNameOf(item.baseRef ?? '', remote)
   const projectBase = branchNameOf(

@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { isOccupied } from '../platform/files.ts'
 import { endLeftovers } from '../platform/steps/step.ts'
 import { StepFiles } from '../platform/steps/step-files.ts'
-import { codeOf, HelmError } from '../protocol/errors.ts'
+import { HelmError } from '../protocol/errors.ts'
 import { copyFiles } from '../workspaces/copy-files.ts'
 import { git } from '../workspaces/git.ts'
 import { isDependencyFolder } from '../workspaces/ownership.ts'
@@ -39,14 +40,10 @@ async function lendEnvironment(run: Run, place: Place): Promise<void> {
   const lent = (await readIgnored(path)).filter((entry) => mode === 'main' || isDependencyFolder(entry))
   for (const entry of lent.map((name) => name.replace(/\/$/, ''))) {
     const link = join(place.path, entry)
-    if (existsSync(link)) continue
+    // Not existsSync: after a restart, a link that leads nowhere may be there already.
+    if (isOccupied(link)) continue
     mkdirSync(dirname(link), { recursive: true })
-    try {
-      symlinkSync(join(path, entry), link)
-    } catch (error) {
-      // A link to a link that leads nowhere is there already, after a restart.
-      if (codeOf(error) !== 'EEXIST') throw error
-    }
+    symlinkSync(join(path, entry), link)
   }
 }
 

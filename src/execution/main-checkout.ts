@@ -33,12 +33,13 @@ export async function noteWorkInMain(run: Run): Promise<void> {
 
   const isNew = (branch: string | null): boolean => branch !== null && made.includes(branch)
   const staysPut = head === run.journal.progress.start?.commit || head === workspace.headCommit
-  const isAtWork = (await findNewCommits(run, head)) !== null || (isNew(current) && staysPut)
+  const headBeganAt = await findNewCommits(run, head)
+  const isAtWork = headBeganAt !== null || (isNew(current) && staysPut)
   const branch = isAtWork ? current : (workspace.branch ?? (made.length === 1 ? made[0] : null))
   const commit = isAtWork ? head : branch && (await branchTip(path, branch))
   if (!commit) return
 
-  const beganAt = await findNewCommits(run, commit)
+  const beganAt = commit === head ? headBeganAt : await findNewCommits(run, commit)
   if (branch && isNew(branch) && (isAtWork || beganAt)) changeWorkspace(run, { branch })
   if (beganAt && workspace.headCommit === null) changeWorkspace(run, { baseCommit: beganAt })
   // A person may have added to the Item's branch since its last run.
@@ -46,18 +47,14 @@ export async function noteWorkInMain(run: Run): Promise<void> {
 }
 
 /** Branches made during the run, less those of other worktrees and other Items. */
-async function findNewBranches({ job, journal }: Run): Promise<string[]> {
-  const { workspace, start } = journal.progress
-  const listing = await git(workspace?.path ?? '', [
-    'for-each-ref',
-    '--format=%(refname) %(worktreepath)',
-    'refs/heads/',
-  ])
+async function findNewBranches(run: Run): Promise<string[]> {
+  const { path } = workspaceOf(run)
+  const { start } = run.journal.progress
+  const listing = await git(path, ['for-each-ref', '--format=%(refname) %(worktreepath)', 'refs/heads/'])
   return listing.split('\n').flatMap((line) => {
     const [, ref = '', branch = '', checkout] = /^(refs\/heads\/(\S+)) (.*)$/.exec(line) ?? []
     const isForeign =
-      (checkout && checkout !== workspace?.path) ||
-      (/^helm[/-]/.test(branch) && !branch.startsWith(job.branch))
+      (checkout && checkout !== path) || (/^helm[/-]/.test(branch) && !branch.startsWith(run.job.branch))
     return branch && !isForeign && start?.refs?.[ref] === undefined ? [branch] : []
   })
 }

@@ -189,6 +189,11 @@ export function labelOf(item: Pick<Item, 'number'>): string {
   return formatItemNumber(item.number)
 }
 
+/** Oldest first. */
+export function allWorkspaces({ formerWorkspaces, workspace }: Item): Workspace[] {
+  return workspace ? [...formerWorkspaces, workspace] : formerWorkspaces
+}
+
 /** What the source says, or for an Item that a person wrote, its own prompt. */
 export function sourceContext(item: Item, texts: ItemTexts): TaskContext {
   return texts.captured ?? { title: item.title, ...(texts.prompt ? { description: texts.prompt } : {}) }

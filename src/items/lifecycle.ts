@@ -2,7 +2,7 @@ import { noVerification } from '../protocol/attempts.ts'
 import { HelmError } from '../protocol/errors.ts'
 import { listChoices } from '../protocol/text.ts'
 import { STATUS_NAMES, STATUSES, type Status } from '../protocol/values.ts'
-import { type Item, type ItemChanges, labelOf } from './item.ts'
+import { allWorkspaces, type Item, type ItemChanges, labelOf } from './item.ts'
 
 interface Transition {
   from: readonly Status[]
@@ -145,7 +145,7 @@ function onEntering(status: Status, item: Item, time: string): ItemChanges {
     case 'cancelled':
       return {
         completedAt: time,
-        cleanupFrom: item.workspace || item.formerWorkspaces.length > 0 ? time : null,
+        cleanupFrom: allWorkspaces(item).length > 0 ? time : null,
       }
     default:
       return { completedAt: time }

@@ -2,6 +2,7 @@ import {
   closeSync,
   fstatSync,
   fsyncSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readFileSync,
@@ -48,6 +49,11 @@ export function ifExists<Value>(read: () => Value): Value | null {
 
 export function readIfExists(path: string): string | null {
   return ifExists(() => readFileSync(path, 'utf8'))
+}
+
+/** Also true of a link that leads nowhere. */
+export function isOccupied(path: string): boolean {
+  return ifExists(() => lstatSync(path)) !== null
 }
 
 /** The real path, also for something that does not exist yet. */

@@ -5,7 +5,7 @@ import type { Database } from '../platform/database.ts'
 import { Setting } from '../platform/setting.ts'
 import { Signal } from '../platform/signal.ts'
 import { didYouMean } from '../platform/suggest.ts'
-import type { ProjectConfig } from '../protocol/config.ts'
+import { findProject, type ProjectConfig } from '../protocol/config.ts'
 import type { Profile, ProfileState } from '../protocol/daemon.ts'
 import { HelmError } from '../protocol/errors.ts'
 import type { CreateProfileRequest, UpdateProfileRequest } from '../protocol/requests.ts'
@@ -85,7 +85,7 @@ export class Profiles {
     const enabled = this.projectsOf(profileId)
     const project = enabled.find((candidate) => candidate.slug === slug)
     if (project) return project
-    if (this.#config.current.projects.some((candidate) => candidate.slug === slug)) {
+    if (findProject(this.#config.current, slug)) {
       const { name } = this.require(profileId)
       throw new HelmError(
         'unknown_project',

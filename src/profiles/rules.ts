@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Config } from '../protocol/config.ts'
+import { type Config, findProject } from '../protocol/config.ts'
 import type { KnowledgeBinding, Profile } from '../protocol/daemon.ts'
 import { HelmError } from '../protocol/errors.ts'
 
@@ -12,9 +12,7 @@ export function checkProfile(profile: Profile, before: Profile, others: Profile[
     )
   }
   for (const slug of profile.enabledProjects) {
-    if (before.enabledProjects.includes(slug) || config.projects.some((project) => project.slug === slug)) {
-      continue
-    }
+    if (before.enabledProjects.includes(slug) || findProject(config, slug)) continue
     throw new HelmError(
       'unknown_project',
       `There is no project "${slug}". Add it with \`helm project add <path>\`.`,

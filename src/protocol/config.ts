@@ -180,3 +180,8 @@ export const configSchema = z
 
 export type Config = z.output<typeof configSchema>
 export type ProjectConfig = z.output<typeof project>
+
+/** Whatever the Profile: work that exists goes on after its project has been disabled. */
+export function findProject(config: Config, slug: string | null): ProjectConfig | undefined {
+  return config.projects.find((project) => project.slug === slug)
+}

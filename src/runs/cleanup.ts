@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describeFailure, runProjectCommand } from '../execution/project-command.ts'
-import { type Item, type ItemChanges, labelOf } from '../items/item.ts'
+import { allWorkspaces, type Item, type ItemChanges, labelOf } from '../items/item.ts'
 import { wrongState } from '../items/lifecycle.ts'
 import type { ItemLocks } from '../items/locks.ts'
 import type { EventDraft, Items } from '../items/store.ts'
@@ -11,13 +11,13 @@ import type { ConfigFile } from '../platform/config/config-file.ts'
 import { profileFolder } from '../platform/paths.ts'
 import { asStorageError } from '../platform/storage-errors.ts'
 import type { Timers } from '../platform/timers.ts'
-import type { ProjectConfig } from '../protocol/config.ts'
+import { findProject, type ProjectConfig } from '../protocol/config.ts'
 import { HelmError, messageOf } from '../protocol/errors.ts'
 import { copyFiles, noteCopies } from '../workspaces/copy-files.ts'
 import type { StepScope } from '../workspaces/git-step.ts'
 import { reopenWorktree } from '../workspaces/open.ts'
 import { inspectForRemoval, saveForRemoval } from '../workspaces/retire.ts'
-import type { Workspace } from '../workspaces/workspace.ts'
+import { isOnDisk, type Workspace } from '../workspaces/workspace.ts'
 import { removeWorktree } from '../workspaces/worktree.ts'
 
 const SWEEP_TIMER = 'cleanup-sweep'
@@ -65,7 +65,7 @@ export class Cleanup {
   restore(item: Item): Promise<void> {
     const { workspace } = item
     if (item.status === 'running') throw wrongState(item, 'restored', [])
-    if (workspace?.mode !== 'worktree' || (workspace.state === 'ready' && existsSync(workspace.path))) {
+    if (workspace?.mode !== 'worktree' || isOnDisk(workspace)) {
       throw new HelmError('wrong_state', `${labelOf(item)} has no cleaned worktree to restore.`)
     }
     return this.#dependencies.locks.hold(item, 'restored', async () => {
@@ -181,7 +181,7 @@ export class Cleanup {
   }
 
   #projectOf(item: Item): ProjectConfig | undefined {
-    return this.#dependencies.config.current.projects.find(({ slug }) => slug === item.projectSlug)
+    return findProject(this.#dependencies.config.current, item.projectSlug)
   }
 
   #reload(item: Item): Item {
@@ -190,6 +190,7 @@ export class Cleanup {
 }
 
 function worktreesOf(item: Item): Workspace[] {
-  const all = [...item.formerWorkspaces, ...(item.workspace ? [item.workspace] : [])]
-  return all.filter((workspace) => workspace.mode === 'worktree' && workspace.state !== 'removed')
+  return allWorkspaces(item).filter(
+    (workspace) => workspace.mode === 'worktree' && workspace.state !== 'removed',
+  )
 }

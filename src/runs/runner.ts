@@ -5,7 +5,7 @@ import type { AttemptSpec, Attempts, StoredAttempt } from '../evidence/attempts.
 import type { Timeline } from '../evidence/timeline.ts'
 import type { Ending, Job, Solver } from '../execution/job.ts'
 import { attachmentFolder } from '../items/attachments.ts'
-import { type Item, type ItemChanges, labelOf, type NextRun } from '../items/item.ts'
+import { allWorkspaces, type Item, type ItemChanges, labelOf, type NextRun } from '../items/item.ts'
 import type { Items } from '../items/store.ts'
 import { now, SECOND } from '../platform/clock.ts'
 import type { ConfigFile } from '../platform/config/config-file.ts'
@@ -76,7 +76,7 @@ export class Runner {
       selection: item.selection,
     }
     if (item.workspace && !job.workspace) {
-      const formerWorkspaces = [...item.formerWorkspaces, item.workspace]
+      const formerWorkspaces = allWorkspaces(item)
       Object.assign(changes, { workspace: null, formerWorkspaces, pushedCommit: null, prUrl: null })
     }
     store.transaction(() => {

@@ -72,6 +72,10 @@ export async function isAncestor(cwd: string, ancestor: string, descendant: stri
   return (await gitOrNull(cwd, ['merge-base', '--is-ancestor', ancestor, descendant])) !== null
 }
 
+export async function isBareRepository(cwd: string): Promise<boolean> {
+  return (await gitOrNull(cwd, ['rev-parse', '--is-bare-repository'])) === 'true'
+}
+
 /** Where git keeps one of its own files, whatever the repository's layout. */
 export async function gitPath(cwd: string, name: string): Promise<string> {
   return resolve(cwd, await git(cwd, ['rev-parse', '--git-path', name]))

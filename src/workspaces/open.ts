@@ -1,7 +1,7 @@
 import { realPath } from '../platform/files.ts'
 import { HelmError } from '../protocol/errors.ts'
 import { excludeHelmFiles } from './excludes.ts'
-import { branchTip, currentBranch, findCommit, git, gitOrNull, headCommit, tryGit } from './git.ts'
+import { branchTip, currentBranch, findCommit, git, headCommit, isBareRepository, tryGit } from './git.ts'
 import type { StepScope } from './git-step.ts'
 import { findCheckoutOf, isLocked, locateWorktree } from './locate.ts'
 import { allocatePort } from './ports.ts'
@@ -29,7 +29,7 @@ export interface WorkspaceKeeper {
 /** The user's own checkout, as it stands. Nothing in it is changed. */
 export async function openMain(existing: Workspace | null, request: WorkspaceRequest): Promise<Workspace> {
   const path = await findRepositoryRoot(request.repoPath)
-  if ((await gitOrNull(path, ['rev-parse', '--is-bare-repository'])) === 'true') {
+  if (await isBareRepository(path)) {
     throw new HelmError(
       'invalid_input',
       `${path} is a bare repository and has no Main checkout. Use a worktree.`,

@@ -4,7 +4,16 @@ import { ifExists, realPath } from '../platform/files.ts'
 import { KeyedMutex } from '../platform/mutex.ts'
 import { HelmError } from '../protocol/errors.ts'
 import { firstLine } from '../protocol/text.ts'
-import { branchTip, currentBranch, findCommit, git, gitOrNull, isAncestor, tryGit } from './git.ts'
+import {
+  branchTip,
+  currentBranch,
+  findCommit,
+  git,
+  gitOrNull,
+  isAncestor,
+  isBareRepository,
+  tryGit,
+} from './git.ts'
 
 const USUAL_BASE_BRANCHES = ['main', 'master', 'trunk', 'develop']
 const FETCH_TIMEOUT = 120 * SECOND
@@ -19,7 +28,7 @@ export async function findRepositoryRoot(path: string): Promise<string> {
   }
   const top = await tryGit(path, ['rev-parse', '--show-toplevel'])
   if (top.exitCode === 0) return top.stdout.replace(/\n$/, '')
-  if ((await gitOrNull(path, ['rev-parse', '--is-bare-repository'])) === 'true') return realPath(path)
+  if (await isBareRepository(path)) return realPath(path)
   if (!/not a git repository/i.test(top.stderr)) throw new HelmError('invalid_input', top.stderr.trim())
   throw new HelmError(
     'invalid_input',

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import type { WorkspaceMode } from '../protocol/values.ts'
 
 export interface UserChanges {
@@ -54,4 +55,9 @@ export function newWorkspace(
     snapshot: null,
     ...place,
   }
+}
+
+/** Checked out whole, and not deleted since. */
+export function isOnDisk(workspace: Workspace): boolean {
+  return workspace.state === 'ready' && existsSync(workspace.path)
 }

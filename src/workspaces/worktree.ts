@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
-import { ifExists, realPath } from '../platform/files.ts'
+import { ifExists, isOccupied, realPath } from '../platform/files.ts'
 import { runStep } from '../platform/steps/step.ts'
 import { StepFiles } from '../platform/steps/step-files.ts'
 import { HelmError, messageOf } from '../protocol/errors.ts'
@@ -48,10 +48,6 @@ export function pickFreePath(wanted: string): string {
     const path = number === 1 ? stem : `${stem}-${number}`
     if (!isOccupied(path)) return path
   }
-}
-
-function isOccupied(path: string): boolean {
-  return ifExists(() => lstatSync(path)) !== null
 }
 
 /**

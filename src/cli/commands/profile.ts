@@ -1,11 +1,10 @@
 import type { Command } from 'commander'
+import type { HelmClient } from '../../protocol/client.ts'
 import type { ProfileListing } from '../../protocol/daemon.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { type ClientOptions, connect, withClientOptions } from '../connection.ts'
 import { collect } from '../input.ts'
 import { color, present, safe, table } from '../output.ts'
-
-type Client = ReturnType<typeof connect>
 
 export function defineProfile(profile: Command): void {
   const subcommand = (usage: string, summary: string): Command =>
@@ -44,13 +43,13 @@ export function defineProfile(profile: Command): void {
 }
 
 /** Every command ends by showing the Profiles as they now are. */
-async function change(options: ClientOptions, act: (client: Client) => Promise<unknown>): Promise<void> {
+async function change(options: ClientOptions, act: (client: HelmClient) => Promise<unknown>): Promise<void> {
   const client = connect(options)
   await act(client)
   present(options, await client.profiles(), describeProfiles)
 }
 
-async function setEnabled(client: Client, slug: string, isEnabled: boolean): Promise<void> {
+async function setEnabled(client: HelmClient, slug: string, isEnabled: boolean): Promise<void> {
   const { id, name, enabledProjects } = (await client.status()).profile
   if (!isEnabled && !enabledProjects.includes(slug)) {
     throw new HelmError(

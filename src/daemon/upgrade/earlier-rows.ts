@@ -1,6 +1,6 @@
 import * as z from 'zod'
 import type { ItemTexts, NewItem } from '../../items/item.ts'
-import type { Config } from '../../protocol/config.ts'
+import { type Config, findProject } from '../../protocol/config.ts'
 import type { ErrorPhase, RunOutcome, WorkMode } from '../../protocol/items.ts'
 import { AGENT_NAMES, EFFORTS, STATUSES, type Status, WORKSPACE_MODES } from '../../protocol/values.ts'
 import { newWorkspace, type Workspace } from '../../workspaces/workspace.ts'
@@ -104,7 +104,7 @@ function statusOf(row: EarlierRow): Status {
 function workspaceOf(row: EarlierRow, config: Config): Workspace | null {
   const path = row.worktree_path
   if (!path) return null
-  const configured = config.projects.find(({ slug }) => slug === row.project_slug)?.repoPath
+  const configured = findProject(config, row.project_slug ?? null)?.repoPath
   const repoPath = configured ?? path.replace(/-worktrees\/[^/]+$/, '')
   const mode = row.branch_name && path !== configured ? 'worktree' : 'main'
   return newWorkspace({ mode, repoPath, path, branch: row.branch_name ?? null, isSetUp: true })
