@@ -130,7 +130,7 @@ describe('clean and restore', () => {
     write(join(path, 'saved.txt'), 'saved')
     await helm.act(item, 'clean')
     const gate = helm.gate('checkout')
-    write(join(helm.repo, '.git/hooks/post-checkout'), `#!/bin/sh\n${gate.shell}\n`, 0o755)
+    helm.hook('post-checkout', gate.shell)
     const restoring = helm.try(item, 'restore').catch(() => {})
     await gate.reached()
     await helm.restart()

@@ -161,7 +161,7 @@ describe('repair', () => {
 
   test('never bypasses a hook that refuses the commit, and tells the agent what it said', async () => {
     const helm = await startHelm({ project: { verify: ['true'] }, solver: { repairAttempts: 1 } })
-    write(join(helm.repo, '.git/hooks/pre-commit'), '#!/bin/sh\necho "lint says no"; exit 1\n', 0o755)
+    helm.hook('pre-commit', 'echo "lint says no"; exit 1')
     helm.agent('echo x > work.txt')
     const item = await helm.solve()
 

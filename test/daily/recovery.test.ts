@@ -89,14 +89,14 @@ describe('after the daemon has gone', () => {
     [
       'checkout',
       (gate) => ({
-        prepare: (helm) => write(join(helm.repo, '.git/hooks/post-checkout'), `#!/bin/sh\n${gate}`, 0o755),
+        prepare: (helm) => helm.hook('post-checkout', gate),
       }),
     ],
     ['set-up step', (gate) => ({ project: { setup: [gate] } })],
     [
       'commit',
       (gate) => ({
-        prepare: (helm) => write(join(helm.repo, '.git/hooks/pre-commit'), `#!/bin/sh\n${gate}`, 0o755),
+        prepare: (helm) => helm.hook('pre-commit', gate),
       }),
     ],
     ['check', (gate) => ({ project: { verify: [gate] } })],
@@ -118,7 +118,7 @@ describe('after the daemon has gone', () => {
     [
       'checkout',
       (gate) => ({
-        prepare: (helm) => write(join(helm.repo, '.git/hooks/post-checkout'), `#!/bin/sh\n${gate}`, 0o755),
+        prepare: (helm) => helm.hook('post-checkout', gate),
       }),
     ],
     ['check-1', (gate) => ({ project: { verify: [gate] } })],

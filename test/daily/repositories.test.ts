@@ -4,9 +4,6 @@ import { describe, expect, test } from 'vitest'
 import { read, write } from '../support/sandbox.ts'
 import { newHelm, startHelm } from '../support/setup.ts'
 
-const hook = (helm, name, script) =>
-  write(join(helm.repo, '.git/hooks', name), `#!/bin/sh\n${script}\n`, 0o755)
-
 describe('the base branch', () => {
   test('is detected, or said to be ambiguous; a configured one wins', async () => {
     const helm = await newHelm().serve()
@@ -88,7 +85,7 @@ describe('repositories as people have them', () => {
       'a.bin': 'pointer',
     }
     const helm = await startHelm({ files })
-    hook(helm, 'post-checkout', 'echo "git-lfs was not found"; exit 2')
+    helm.hook('post-checkout', 'echo "git-lfs was not found"; exit 2')
     const item = await helm.solve()
     expect(item.status).toBe('review')
     expect(await helm.notices(item)).toContain('git-lfs was not found')
@@ -96,7 +93,7 @@ describe('repositories as people have them', () => {
 
   test("a slow checkout outlasts the agent's limit, and can be cancelled, as can one that waits for it", async () => {
     const helm = await startHelm({ solver: { timeoutMinutes: 0.01 } })
-    hook(helm, 'post-checkout', `sleep 1.5; ${helm.gate('checkout').shell}`)
+    helm.hook('post-checkout', `sleep 1.5; ${helm.gate('checkout').shell}`)
     const slow = await helm.add({ run: 'now' })
     await helm.gate('checkout').reached()
     const waiting = await helm.add({ run: 'now' })

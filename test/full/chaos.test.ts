@@ -44,7 +44,7 @@ async function startWorld() {
       github = await connectGitHub(helm, { allowDuplicates: true })
       onTestFinished(() => github.close())
       helm.box.program('gh', `${lingerIn('pull-request')}; exec '${process.env.HELM_TEST_GH}' "$@"`)
-      write(join(helm.repo, '.git/hooks/post-checkout'), `#!/bin/sh\n${lingerIn('worktree')}\n`, 0o755)
+      helm.hook('post-checkout', lingerIn('worktree'))
       write(join(helm.box.home, 'under-way/.keep'), '')
     },
   })

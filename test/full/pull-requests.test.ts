@@ -197,11 +197,7 @@ describeWith(['gh'], 'pull requests, through the real gh', () => {
   test.each([
     ['gh is logged out', (helm) => delete helm.box.env.GH_TOKEN, 'gh auth login'],
     ['gh is missing', (helm) => rmSync(join(helm.box.bin, 'gh')), 'Install the GitHub CLI'],
-    [
-      'a pre-push hook refuses',
-      (helm) => write(join(helm.repo, '.git/hooks/pre-push'), '#!/bin/sh\necho "not today"; exit 1\n', 0o755),
-      'not today',
-    ],
+    ['a pre-push hook refuses', (helm) => helm.hook('pre-push', 'echo "not today"; exit 1'), 'not today'],
   ])('when %s, the work waits in Review with the cause', async (_, prepare, cause) => {
     const { helm, github } = await startHelmWithGitHub({ ...checked, prepare })
     const { code, stdout } = await helm.cli('add', '--project', 'app', '--title', 'T', '--start', '--watch')

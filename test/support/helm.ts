@@ -225,6 +225,11 @@ export class Helm {
     }
   }
 
+  /** Gives the project's repository a git hook. */
+  hook(name, script) {
+    write(join(this.repo, '.git/hooks', name), `#!/bin/sh\n${script}\n`, 0o755)
+  }
+
   git(...args) {
     return this.box.git(this.repo, ...args)
   }
