@@ -1,11 +1,11 @@
 /** From the top down. A folder may import the lines below it, and its own line as long as no cycle forms. */
 const LAYERS = [
-  ['cli', 'extension', 'app'],
-  ['daemon'],
+  ['cli', 'extension', 'app', 'tui'],
+  ['daemon', 'worker'],
   ['import'],
   ['projects', 'intake', 'planning', 'review', 'schedules', 'learning'],
   ['runs'],
-  ['delivery', 'evidence', 'knowledge', 'skills', 'terminals', 'notify'],
+  ['delivery', 'evidence', 'knowledge', 'skills', 'terminals', 'fleet', 'notify'],
   ['items', 'profiles', 'execution'],
   ['agents', 'workspaces'],
   ['platform'],
@@ -67,8 +67,8 @@ module.exports = {
       name: 'cli-speaks-http',
       comment: 'Only the commands that are the daemon, or work without one, may load more than a client.',
       severity: 'error',
-      from: { path: '^src/cli/', pathNot: '^src/cli/commands/(serve|backup|demo)\\.ts$' },
-      to: { path: '^src/', pathNot: within(['cli', 'protocol', 'platform', 'skills']) },
+      from: { path: '^src/cli/', pathNot: '^src/cli/commands/(serve|backup|demo|worker)\\.ts$' },
+      to: { path: '^src/', pathNot: within(['cli', 'tui', 'protocol', 'platform', 'skills', 'fleet']) },
     },
   ],
   options: {

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { CACHE, ROOT, run, say } from '../bootstrap/shell.mjs'
-import { ensureTestTools } from './tools.mjs'
+import { ensureTestTools, NO_TOOLS } from './tools.mjs'
 
 const CHECKS = [
   ['biome', 'ci', '--error-on-warnings'],
@@ -16,8 +16,6 @@ const CHECKS = [
 
 const QUICK_PROJECTS = ['unit', 'daily']
 const ISOLATED_PROJECTS = [...QUICK_PROJECTS, 'full']
-
-const NO_TOOLS = { agentsBin: null, gh: null, chromium: null, xdgOpen: null, vim: null }
 
 /** @param {string} name */
 const tool = (name) => join(ROOT, 'node_modules/.bin', name)
@@ -125,15 +123,11 @@ async function equippedEnvironment() {
   return environmentWith(await ensureTestTools({ cacheDir: CACHE, log: say }))
 }
 
-/** @param {Record<keyof typeof NO_TOOLS, string | null>} tools */
+/** @param {Record<string, string>} tools */
 function environmentWith(tools) {
   return {
     ...process.env,
-    HELM_TEST_AGENTS: tools.agentsBin ?? '',
-    HELM_TEST_GH: tools.gh ?? '',
-    HELM_TEST_CHROMIUM: tools.chromium ?? '',
-    HELM_TEST_XDG_OPEN: tools.xdgOpen ?? '',
-    HELM_TEST_VIM: tools.vim ?? '',
+    ...tools,
     // Inside the namespace an ordinary user looks like root, without root's powers.
     HELM_TEST_ROOT: process.getuid?.() === 0 ? 'true' : '',
   }

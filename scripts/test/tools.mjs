@@ -30,28 +30,45 @@ const COMMAND_TIMEOUT_MS = 15 * 60_000
 const ABANDONED_AFTER_MS = 4 * COMMAND_TIMEOUT_MS
 const MIN_BINARY_BYTES = 1_000_000
 
+/** By the variable that tells the tests where it is: the program, and the Debian package that has it. */
+const PROGRAMS = {
+  HELM_TEST_GH: ['gh', 'gh'],
+  HELM_TEST_CHROMIUM: ['chromium', 'chromium'],
+  HELM_TEST_XDG_OPEN: ['xdg-open', 'xdg-utils'],
+  HELM_TEST_VIM: ['vim', 'vim'],
+  HELM_TEST_TMUX: ['tmux', 'tmux'],
+  HELM_TEST_SSHD: ['sshd', 'openssh-server'],
+  HELM_TEST_DIG: ['dig', 'bind9-dnsutils'],
+  HELM_TEST_NETSTAT: ['netstat', 'net-tools'],
+  HELM_TEST_REDIS: ['redis-server', 'redis-server'],
+  HELM_TEST_BWRAP: ['bwrap', 'bubblewrap'],
+  HELM_TEST_SOCAT: ['socat', 'socat'],
+  HELM_TEST_RG: ['rg', 'ripgrep'],
+}
+
+export const NO_TOOLS = Object.fromEntries(
+  ['HELM_TEST_AGENTS', ...Object.keys(PROGRAMS)].map((variable) => [variable, '']),
+)
+
 /**
- * Finds or installs the real programs that the tests drive. One that can't be installed is null.
- * The parent folder of `agentsBin` holds everything the agents need and can be copied elsewhere.
+ * Finds or installs the real programs that the tests drive, and returns the variables that name them. One that can't be
+ * had is empty. The parent folder of `HELM_TEST_AGENTS` holds everything the agents need and can be copied elsewhere.
  *
  * @param {{ cacheDir: string, log: Log }} options
- * @returns {Promise<{ agentsBin: string | null, gh: string | null, chromium: string | null, xdgOpen: string | null, vim: string | null }>}
+ * @returns {Promise<Record<string, string>>}
  */
 export async function ensureTestTools({ cacheDir, log }) {
-  const agents = nullOnFailure(ensureAgents(path.resolve(cacheDir), log), 'the agent CLIs', log)
-  // One after the other, since apt holds a lock.
-  const gh = await nullOnFailure(ensureProgram('gh', log), 'gh', log)
-  const chromium = await nullOnFailure(ensureProgram('chromium', log), 'Chromium', log)
-  const xdgOpen =
-    process.platform === 'linux'
-      ? await nullOnFailure(ensureProgram('xdg-open', log, 'xdg-utils'), 'xdg-utils', log)
-      : null
-  const vim = await nullOnFailure(ensureProgram('vim', log), 'Vim', log)
-  return { agentsBin: await agents, gh, chromium, xdgOpen, vim }
+  const [agentsBin] = await Promise.all([
+    nullOnFailure(ensureAgents(path.resolve(cacheDir), log), 'the agent CLIs', log),
+    nullOnFailure(installMissingPrograms(log), 'every program that the tests use', log),
+  ])
+  const paths = Object.entries(PROGRAMS).map(([variable, [name = '']]) => [variable, findOnPath(name) ?? ''])
+  return { HELM_TEST_AGENTS: agentsBin ?? '', ...Object.fromEntries(paths) }
 }
 
 /**
- * @param {Promise<string>} install
+ * @template T
+ * @param {Promise<T>} install
  * @param {string} name
  * @param {Log} log
  */
@@ -147,30 +164,25 @@ function removeAbandonedInstalls(cacheDir) {
   }
 }
 
-/**
- * @param {string} name
- * @param {Log} log
- * @param {string} [debianPackage]
- */
-async function ensureProgram(name, log, debianPackage = name) {
-  const existing = findOnPath(name)
-  if (existing) return existing
+/** @param {Log} log */
+async function installMissingPrograms(log) {
+  const missing = Object.values(PROGRAMS).filter(([name = '']) => !findOnPath(name))
+  if (missing.length === 0) return
 
   if (process.getuid?.() !== 0 || !fs.existsSync('/etc/debian_version')) {
-    throw new Error('it is not on PATH, and installing it automatically needs root on Debian')
+    const names = missing.map(([name]) => name).join(', ')
+    throw new Error(`PATH lacks ${names}, and installing automatically needs root on Debian`)
   }
-  log(`Installing ${debianPackage} with apt-get`)
+  const packages = missing.map(([, debianPackage = '']) => debianPackage)
+  log(`Installing ${packages.join(', ')} with apt-get`)
   await run('apt-get', ['update'])
-  await run('apt-get', ['install', '--yes', '--no-install-recommends', debianPackage])
-
-  const installed = findOnPath(name)
-  if (!installed) throw new Error(`apt-get finished, but ${name} is not on PATH`)
-  return installed
+  await run('apt-get', ['install', '--yes', '--no-install-recommends', ...packages])
 }
 
 /** @param {string} name */
 function findOnPath(name) {
-  const folders = (process.env.PATH ?? '').split(path.delimiter).filter(Boolean)
+  // sshd is in a folder that an ordinary user's PATH leaves out.
+  const folders = [...(process.env.PATH ?? '').split(path.delimiter).filter(Boolean), '/usr/sbin']
   return folders.map((folder) => path.resolve(folder, name)).find(isExecutableFile)
 }
 
