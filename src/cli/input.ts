@@ -15,12 +15,16 @@ import {
   EFFORTS,
   type Effort,
   LIMITS,
+  SOLVER_TYPES,
+  type SolverType,
   WORKSPACE_MODES,
   type WorkspaceMode,
 } from '../protocol/values.ts'
 
 /** The word that clears an Item's own choice. */
 const DEFAULT = 'default'
+/** The Solver that the config calls `default`, a word which is taken here. */
+const LOCAL = 'local'
 const SILENT_SOCKET_WAIT = 1_000
 const TEXT_LIMIT = { bytes: LIMITS.bodyBytes, advice: 'Put long material in the repository.' }
 
@@ -29,6 +33,8 @@ export interface SelectionOptions {
   model?: string
   effort?: Effort | typeof DEFAULT
   workspace?: WorkspaceMode | typeof DEFAULT
+  solver?: SolverType | typeof LOCAL
+  workerLabel?: string[] | false
 }
 
 export interface PromptOptions {
@@ -47,6 +53,9 @@ export function withSelectionOptions(command: Command): Command {
         DEFAULT,
       ]),
     )
+    .addOption(new Option('--solver <name>', 'where it runs').choices([LOCAL, ...SOLVER_TYPES]))
+    .option('--worker-label <label>', 'a label that its worker must have; may be repeated', collect)
+    .option('--no-worker-label', "clear the Item's labels")
 }
 
 export function selectionOf(options: SelectionOptions): SelectionRequest {
@@ -56,6 +65,8 @@ export function selectionOf(options: SelectionOptions): SelectionRequest {
     solverModel: orCleared(options.model),
     solverEffort: orCleared(options.effort),
     solverWorkspace: orCleared(options.workspace),
+    solverType: options.solver === LOCAL ? 'default' : orCleared(options.solver),
+    workerLabels: options.workerLabel === false ? null : options.workerLabel,
   }
 }
 

@@ -10,7 +10,6 @@ import { Attempts } from '../evidence/attempts.ts'
 import { Checkpoints } from '../evidence/checkpoints/checkpoints.ts'
 import type { FindingsSink } from '../evidence/findings.ts'
 import { Timeline } from '../evidence/timeline.ts'
-import { createLocalSolver } from '../execution/local-solver.ts'
 import { Inbox } from '../intake/inbox.ts'
 import { Passes } from '../intake/passes/passes.ts'
 import { Poller } from '../intake/poller.ts'
@@ -49,6 +48,7 @@ import { Runner } from '../runs/runner.ts'
 import { Terminals } from '../terminals/terminals.ts'
 import { Credentials } from './access/credentials.ts'
 import { createGovernance, type Governance } from './governance.ts'
+import { createSolver } from './solvers.ts'
 
 /** What the process provides before any feature exists. */
 export interface Foundation {
@@ -140,10 +140,13 @@ export function createCore(foundation: Foundation): CoreServices {
   const links = new PullRequestLinks(items, (item, prUrl) => comments.announce(item, prUrl))
   const dispatcher = new Dispatcher({ items, attempts, config, outbox, links })
 
-  const solver = createLocalSolver((job) => ({
-    HELM_URL: foundation.info().url,
-    HELM_TOKEN: credentials.runToken(job.attemptId),
-  }))
+  const solver = createSolver({
+    ...foundation,
+    agentVariables: (job) => ({
+      HELM_URL: foundation.info().url,
+      HELM_TOKEN: credentials.runToken(job.attemptId),
+    }),
+  })
   const holds = new AgentHolds({ database, timers, config, availability })
   const conclusions = new Conclusions({ items, attempts, holds, timers, dispatcher })
   const runner = new Runner({

@@ -32,6 +32,7 @@ test('migrations are only ever appended: add a line here for a new one, and chan
       "desk-tables ad9b00a2b478",
       "insight-tables f41aeada491a",
       "knowledge f2c79804f0a5",
+      "item-solvers d8cff0cc245b",
     ]
   `)
 })

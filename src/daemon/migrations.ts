@@ -4,6 +4,7 @@ import { evidenceTables, finalizationTables } from '../evidence/tables.ts'
 import { itemSearch } from '../items/search.ts'
 import {
   itemLinks,
+  itemSolvers,
   itemSources,
   itemTables,
   runContextRevisions,
@@ -44,4 +45,5 @@ export const MIGRATIONS: readonly Migration[] = [
   deskTables,
   insightTables,
   knowledgeTables,
+  itemSolvers,
 ]

@@ -23,6 +23,7 @@ import {
   type Effort,
   formatItemNumber,
   type Lane,
+  type SolverType,
   type Status,
   type WorkspaceMode,
 } from '../protocol/values.ts'
@@ -36,6 +37,9 @@ export interface ItemSelection {
   model: string | null
   effort: Effort | null
   workspace: WorkspaceMode | null
+  solver: SolverType | null
+  /** Asked for beside the project's. */
+  workerLabels: string[] | null
 }
 
 /** Ties an Item to a task at one of the configured providers. */
@@ -272,7 +276,14 @@ export const NO_TEXTS: ItemTexts = { prompt: '', sourceTask: null, runContext: n
 
 export const NO_PULL_REQUEST = { prUrl: null, pullRequest: null, deployState: null, watchedFrom: null }
 
-export const NO_SELECTION: ItemSelection = { agent: null, model: null, effort: null, workspace: null }
+export const NO_SELECTION: ItemSelection = {
+  agent: null,
+  model: null,
+  effort: null,
+  workspace: null,
+  solver: null,
+  workerLabels: null,
+}
 
 export function applySelection(stored: ItemSelection, request: SelectionRequest): ItemSelection {
   const pick = <Value>(asked: Value | undefined, kept: Value): Value => (asked === undefined ? kept : asked)
@@ -281,6 +292,8 @@ export function applySelection(stored: ItemSelection, request: SelectionRequest)
     model: pick(request.solverModel, stored.model),
     effort: pick(request.solverEffort, stored.effort),
     workspace: pick(request.solverWorkspace, stored.workspace),
+    solver: pick(request.solverType, stored.solver),
+    workerLabels: pick(request.workerLabels, stored.workerLabels),
   }
 }
 

@@ -83,6 +83,8 @@ export function toRow(item: Item): ItemRow {
     solverModel: selection.model,
     solverEffort: selection.effort,
     solverWorkspace: selection.workspace,
+    solverType: selection.solver,
+    workerLabels: selection.workerLabels,
     phase: item.phase,
     resultSummary: item.resultSummary,
     solveInputSnapshot: null,

@@ -110,3 +110,10 @@ export const itemLinks: Migration = {
       '$.claimedBy', NULL);
   `,
 }
+
+export const itemSolvers: Migration = {
+  name: 'item-solvers',
+  sql: `
+    UPDATE items SET data = json_insert(data, '$.selection.solver', NULL, '$.selection.workerLabels', NULL);
+  `,
+}

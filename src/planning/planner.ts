@@ -95,7 +95,8 @@ export class Planner {
   async #prepare(requested: Item, selection: Selection): Promise<PreparedPlan> {
     const { items, config, namer, knowledge, dataFolder } = this.#dependencies
     items.update(requested, {}, { type: 'planning_started' })
-    if (namer.isDue({ ...requested, selection })) await namer.name(requested)
+    if (namer.isDue({ ...requested, selection: { ...requested.selection, workspace: selection.workspace } }))
+      await namer.name(requested)
     const item = items.reload(requested)
     const store = items.of(item.profileId)
     const task = taskContext(item, store.texts(item))

@@ -1,4 +1,4 @@
-import type { AgentName, Effort, WorkspaceMode } from './values.ts'
+import type { AgentName, Effort, SolverType, WorkspaceMode } from './values.ts'
 
 export type AttemptKind =
   'solve' | 'retry' | 'follow_up' | 'repair' | 'pr_repair' | 'resume' | 'update_base' | 'answer' | 'loop'
@@ -26,6 +26,10 @@ export interface Selection {
   model: string | null
   effort: Effort | null
   workspace: WorkspaceMode
+  /** Absent for this machine. */
+  solver?: Exclude<SolverType, 'default'>
+  /** The labels that its worker must have. */
+  workerLabels?: string[]
 }
 
 export interface Usage {

@@ -13,6 +13,7 @@ import {
   LIMITS,
   PERMISSION_LEVELS,
   providerIdOf,
+  SOLVER_TYPES,
   WORKSPACE_MODES,
 } from './values.ts'
 
@@ -55,7 +56,7 @@ const passOffByDefault = z.strictObject({ enabled: z.boolean().default(false), .
 
 const solver = z
   .strictObject({
-    type: z.enum(['default', 'okena']).default('default'),
+    type: z.enum(SOLVER_TYPES).default('default').describe('Where Items run that name no Solver.'),
     agent: z.enum(AGENT_NAMES).default('claude').describe('The agent for Items that name none.'),
     command: settingText
       .optional()

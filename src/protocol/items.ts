@@ -10,7 +10,7 @@ import type {
   Question,
 } from './plans.ts'
 import type { PullRequestRepairs, PullRequestStatus } from './pull-requests.ts'
-import type { AgentName, Effort, Lane, Status, Tone, Verdict, WorkspaceMode } from './values.ts'
+import type { AgentName, Effort, Lane, SolverType, Status, Tone, Verdict, WorkspaceMode } from './values.ts'
 
 export type WorkMode = 'agent' | 'manual'
 export type RunOutcome = 'ok' | 'errored' | 'no_result' | 'cancelled'
@@ -158,6 +158,8 @@ export interface ItemRow {
   solverModel: string | null
   solverEffort: Effort | null
   solverWorkspace: WorkspaceMode | null
+  solverType: SolverType | null
+  workerLabels: string[] | null
   /** What the running Attempt is doing. */
   phase: AttemptPhase | null
   resultSummary: string | null

@@ -1,6 +1,6 @@
 import type { AttemptKind, AttemptOutcome, AttemptPhase, Selection } from './attempts.ts'
 import type { Note } from './cards.ts'
-import type { AgentName, Verdict } from './values.ts'
+import type { AgentName, SolverType, Verdict } from './values.ts'
 
 export const AGENT_LABELS: Record<AgentName, string> = {
   claude: 'Claude Code',
@@ -56,6 +56,22 @@ export const OUTCOME_NOTES: Record<AttemptOutcome, Note> = {
   error: { text: 'Helm failed', tone: 'red' },
 }
 
-export function describeSelection({ agent, model, effort, workspace }: Selection): string {
-  return [AGENT_LABELS[agent], model, effort, workspace === 'main' && 'in Main'].filter(Boolean).join(' · ')
+export const SOLVER_LABELS: Record<SolverType, string> = {
+  default: 'This machine',
+  okena: 'Okena',
+  worker: 'A worker',
+}
+
+export function describeSelection(selection: Selection): string {
+  const { agent, model, effort, workspace, solver, workerLabels } = selection
+  return [
+    AGENT_LABELS[agent],
+    model,
+    effort,
+    workspace === 'main' && 'in Main',
+    solver === 'okena' && 'in Okena',
+    solver === 'worker' && `on a worker${workerLabels?.length ? ` (${workerLabels.join(', ')})` : ''}`,
+  ]
+    .filter(Boolean)
+    .join(' · ')
 }

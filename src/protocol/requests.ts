@@ -2,7 +2,16 @@ import * as z from 'zod'
 import { isAppRoute } from './links.ts'
 import { LOOP_ENGINES, PLAN_TYPES } from './plans.ts'
 import { MERGE_METHODS, REPAIR_CAUSES } from './pull-requests.ts'
-import { AGENT_NAMES, EFFORTS, LIMITS, STATUSES, WORKSPACE_MODES } from './values.ts'
+import {
+  AGENT_NAMES,
+  EFFORTS,
+  LIMITS,
+  SOLVER_TYPES,
+  STATUSES,
+  WORKER_LABEL,
+  WORKER_LABEL_RULE,
+  WORKSPACE_MODES,
+} from './values.ts'
 
 /** Text that is passed to a program as an argument. */
 const argument = (maxLength: number): z.ZodString =>
@@ -39,6 +48,7 @@ const attachments = z
 
 export const modelName = argument(100)
 export const gitRef = argument(250)
+export const workerLabels = z.array(z.string().regex(WORKER_LABEL, WORKER_LABEL_RULE)).max(20)
 
 /** Absent keeps the stored value and null clears it. A null agent counts as absent. */
 const selectionFields = {
@@ -46,6 +56,8 @@ const selectionFields = {
   solverModel: modelName.nullish(),
   solverEffort: z.enum(EFFORTS).nullish(),
   solverWorkspace: z.enum(WORKSPACE_MODES).nullish(),
+  solverType: z.enum(SOLVER_TYPES).nullish(),
+  workerLabels: workerLabels.nullish(),
 }
 
 const createFields = {

@@ -36,6 +36,13 @@ export type Effort = (typeof EFFORTS)[number]
 export const WORKSPACE_MODES = ['worktree', 'main'] as const
 export type WorkspaceMode = (typeof WORKSPACE_MODES)[number]
 
+/** Where an Attempt runs. `default` is this machine. */
+export const SOLVER_TYPES = ['default', 'okena', 'worker'] as const
+export type SolverType = (typeof SOLVER_TYPES)[number]
+
+export const WORKER_LABEL = /^\w[\w.=-]{0,39}$/
+export const WORKER_LABEL_RULE = 'must be up to 40 letters, digits, ".", "_", "=" or "-"'
+
 export const PERMISSION_LEVELS = ['edits', 'commands', 'bypass'] as const
 export type PermissionLevel = (typeof PERMISSION_LEVELS)[number]
 

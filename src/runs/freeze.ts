@@ -43,11 +43,13 @@ export interface Ingredients {
 export function resolveSelection(chosen: ItemSelection, { solver }: Config): Selection {
   const agent = chosen.agent ?? solver.agent
   const defaults = agent === solver.agent ? solver : undefined
+  const type = chosen.solver ?? solver.type
   return {
     agent,
     model: chosen.model ?? defaults?.model ?? null,
     effort: chosen.effort ?? defaults?.effort ?? null,
     workspace: chosen.workspace ?? solver.workspace,
+    ...(type !== 'default' && { solver: type }),
   }
 }
 

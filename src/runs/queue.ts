@@ -131,7 +131,7 @@ export class Queue {
 
   /** What no queue could ever run, as it stands. */
   assertRunnable(item: Item, name: string): void {
-    const { profiles, config, knowledge } = this.#dependencies
+    const { profiles, knowledge } = this.#dependencies
     if (item.projectSlug === null) {
       throw new HelmError(
         'wrong_state',
@@ -140,12 +140,6 @@ export class Queue {
     }
     profiles.requireProject(item.profileId, item.projectSlug)
     knowledge.recovery.assertSaved(item)
-    if (config.current.solver.type !== 'default') {
-      throw new HelmError(
-        'unsupported',
-        'This version of Helm has no Okena solver. Set solver.type to "default".',
-      )
-    }
   }
 
   /** What keeps even an explicit start from happening right now. */

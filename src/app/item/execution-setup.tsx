@@ -1,6 +1,13 @@
 import type { ReactNode } from 'react'
-import { AGENT_LABELS } from '../../protocol/labels.ts'
-import { AGENT_NAMES, type AgentName, type Effort, type WorkspaceMode } from '../../protocol/values.ts'
+import { AGENT_LABELS, SOLVER_LABELS } from '../../protocol/labels.ts'
+import {
+  AGENT_NAMES,
+  type AgentName,
+  type Effort,
+  SOLVER_TYPES,
+  type SolverType,
+  type WorkspaceMode,
+} from '../../protocol/values.ts'
 import { useAgents, useConfig } from '../daemon/queries.ts'
 import { type Choice, Picker } from '../ui/picker.tsx'
 
@@ -92,4 +99,34 @@ export function WorkspacePicker({
 }): ReactNode {
   const usual = useConfig().data?.solver.workspace ?? 'worktree'
   return <Picker label="Workspace" value={value ?? usual} choices={WORKSPACES} onChange={onChange} />
+}
+
+export interface SolverChoice {
+  solverType: SolverType | null
+  workerLabels: string[] | null
+}
+
+export const DEFAULT_SOLVER: SolverChoice = { solverType: null, workerLabels: null }
+
+export const SOLVERS: Choice<SolverType>[] = SOLVER_TYPES.map((value) => ({
+  value,
+  label: SOLVER_LABELS[value],
+}))
+
+export function SolverPickers({
+  value: { solverType, workerLabels },
+  onChange,
+}: {
+  value: SolverChoice
+  onChange(value: SolverChoice): void
+}): ReactNode {
+  const usual = useConfig().data?.solver.type ?? 'default'
+  return (
+    <Picker
+      label="Runs on"
+      value={solverType ?? usual}
+      choices={SOLVERS}
+      onChange={(chosen) => onChange({ solverType: chosen, workerLabels })}
+    />
+  )
 }

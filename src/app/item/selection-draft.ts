@@ -1,9 +1,9 @@
 import type { ItemRow } from '../../protocol/items.ts'
 import type { WorkspaceMode } from '../../protocol/values.ts'
 import { useDraft, useDrafts } from '../state/drafts.ts'
-import type { AgentChoice } from './execution-setup.tsx'
+import type { AgentChoice, SolverChoice } from './execution-setup.tsx'
 
-export type RunSelection = AgentChoice & { solverWorkspace: WorkspaceMode | null }
+export type RunSelection = AgentChoice & SolverChoice & { solverWorkspace: WorkspaceMode | null }
 
 interface SelectionDraft {
   /** The stored selection that it replaces. It lapses when that changes. */
@@ -13,8 +13,9 @@ interface SelectionDraft {
 
 const keyOf = ({ id }: ItemRow): string => `selection.${id}`
 
-function storedOn({ solverAgent, solverModel, solverEffort, solverWorkspace }: ItemRow): RunSelection {
-  return { solverAgent, solverModel, solverEffort, solverWorkspace }
+function storedOn(item: ItemRow): RunSelection {
+  const { solverAgent, solverModel, solverEffort, solverWorkspace, solverType, workerLabels } = item
+  return { solverAgent, solverModel, solverEffort, solverWorkspace, solverType, workerLabels }
 }
 
 /** The Item's selection, or the one that a person has chosen for its next run, which stores it. */

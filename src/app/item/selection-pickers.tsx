@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react'
 import type { ItemRow } from '../../protocol/items.ts'
-import { AgentPickers, WorkspacePicker } from './execution-setup.tsx'
+import { AgentPickers, SolverPickers, WorkspacePicker } from './execution-setup.tsx'
 import { useSelection } from './selection-draft.ts'
 
-/** The agent, model, effort and workspace of the Item's next run. */
+/** The agent, model, effort, workspace and Solver of the Item's next run. */
 export function SelectionPickers({ item }: { item: ItemRow }): ReactNode {
   const [selection, setSelection] = useSelection(item)
   return (
@@ -13,6 +13,7 @@ export function SelectionPickers({ item }: { item: ItemRow }): ReactNode {
         value={selection.solverWorkspace}
         onChange={(solverWorkspace) => setSelection({ ...selection, solverWorkspace })}
       />
+      <SolverPickers value={selection} onChange={(choice) => setSelection({ ...selection, ...choice })} />
     </>
   )
 }

@@ -13,7 +13,7 @@ import { LIMITS } from '../../protocol/values.ts'
 import { isSubmit } from '../commands/keys.ts'
 import { useBoard } from '../daemon/board.ts'
 import { useProjectSlugs } from '../daemon/queries.ts'
-import { AgentPickers, WorkspacePicker } from '../item/execution-setup.tsx'
+import { AgentPickers, DEFAULT_SOLVER, SolverPickers, WorkspacePicker } from '../item/execution-setup.tsx'
 import { ProjectMark } from '../shell/project-mark.tsx'
 import { useDraft } from '../state/drafts.ts'
 import { itemPath, navigate } from '../state/route.ts'
@@ -171,6 +171,9 @@ export function NewItemDialog({ onClose }: { onClose(): void }): ReactNode {
           />
           {projectSlug !== null && (draft.ways.length === 1 || isLoop(draft)) && (
             <WorkspacePicker value={draft.workspace} onChange={(workspace) => change({ workspace })} />
+          )}
+          {projectSlug !== null && (
+            <SolverPickers value={draft.solver ?? DEFAULT_SOLVER} onChange={(solver) => change({ solver })} />
           )}
           {!isLoop(draft) && (
             <IconButton label="Attach files" onClick={() => chooser.current?.click()}>

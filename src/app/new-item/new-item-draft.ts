@@ -3,6 +3,7 @@ import type { ItemReply } from '../../protocol/items.ts'
 import type { CreateItemInput } from '../../protocol/requests.ts'
 import { LIMITS, type WorkspaceMode } from '../../protocol/values.ts'
 import { client } from '../daemon/client.ts'
+import type { SolverChoice } from '../item/execution-setup.tsx'
 import { loopRequestOf } from '../plan/loop-settings.tsx'
 import { setDraft, useDrafts } from '../state/drafts.ts'
 import { type DraftFile, encodeFile, removeDraftFiles } from './draft-files.ts'
@@ -17,6 +18,7 @@ export interface NewItemDraft {
   /** Null files a draft with no project; absent is the first project. */
   projectSlug?: string | null
   workspace: WorkspaceMode | null
+  solver?: SolverChoice
   ways: Way[]
   /** The Items that must be done first. */
   blockers?: Pick<Card, 'id' | 'number' | 'title' | 'projectSlug'>[]
@@ -65,6 +67,7 @@ export async function fileItem(draft: NewItemDraft, files: DraftFile[], run: Run
   const request = isLoop(draft) ? describeLoop(draft) : await describeTask(draft, files)
   const items = await client.createItems({
     ...request,
+    ...draft.solver,
     dependsOn: blockersOf(draft).map(({ id }) => id),
     run,
   })

@@ -35,7 +35,14 @@ function describe(item: ItemDetail, attempts: Attempt[], daemon: string, isFull 
   const shown = (text: string): string => (isFull ? safe(text.trim()) : shorten(text.trim()))
   const { workspace, group } = item
   const lastPass = item.runObservation.events.findLast(({ type }) => type === 'pass_failed')
-  const chosen = [item.solverAgent, item.solverModel, item.solverEffort, item.solverWorkspace].filter(Boolean)
+  const chosen = [
+    item.solverAgent,
+    item.solverModel,
+    item.solverEffort,
+    item.solverWorkspace,
+    item.solverType === 'default' ? 'local' : item.solverType,
+    ...(item.workerLabels ?? []),
+  ].filter(Boolean)
   const overview = describeItem(item, [
     ['Id', item.id],
     ['Project', item.projectSlug && safe(`${item.projectSlug}, from ${item.baseRef}`)],

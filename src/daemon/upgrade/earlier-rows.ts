@@ -62,6 +62,8 @@ export function convertRow(
     model: payload.solverModel,
     effort: payload.solverEffort,
     workspace: payload.solverWorkspace,
+    solver: null,
+    workerLabels: null,
   }
   const item: NewItem = {
     id: row.id,

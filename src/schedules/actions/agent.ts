@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { mcpUrlOf } from '../../agents/mcp.ts'
 import { AGENTS } from '../../agents/registry.ts'
+import { NO_SELECTION } from '../../items/item.ts'
 import { makePrivateFolder, writePrivateFile } from '../../platform/files.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import type { AgentAction } from '../../protocol/schedules.ts'
@@ -25,7 +26,7 @@ async function startAgent(launch: Launch, action: AgentAction): Promise<void> {
   const { agent } = action
   const { permissions } = config.current.solver
   const chosen = { agent, model: action.model ?? null, effort: action.effort ?? null, workspace: null }
-  const { model, effort } = resolveSelection(chosen, config.current)
+  const { model, effort } = resolveSelection({ ...NO_SELECTION, ...chosen }, config.current)
   enter(launch, 'preparing')
   const problem = await availability.findProblem(agent, model, undefined)
   if (problem) throw new HelmError('agent_unavailable', problem)

@@ -21,11 +21,13 @@ export function Details({ item }: { item: ItemDetail }): ReactNode {
   const branch = item.branchName ?? item.wantedBranch
   const agent = chosen.solverAgent ?? solver?.agent ?? 'claude'
   const defaults = agent === solver?.agent ? solver : undefined
+  const type = chosen.solverType ?? solver?.type ?? 'default'
   const selection = {
     agent,
     model: chosen.solverModel ?? defaults?.model ?? null,
     effort: chosen.solverEffort ?? defaults?.effort ?? null,
     workspace: chosen.solverWorkspace ?? solver?.workspace ?? 'worktree',
+    ...(type !== 'default' && { solver: type, workerLabels: chosen.workerLabels ?? [] }),
   }
 
   return (

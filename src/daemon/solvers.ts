@@ -1,0 +1,35 @@
+import type { Job, Solver } from '../execution/job.ts'
+import { createLocalSolver } from '../execution/local-solver.ts'
+import type { ConfigFile } from '../platform/config/config-file.ts'
+import type { Environment } from '../platform/environment.ts'
+import type { SolverType } from '../protocol/values.ts'
+
+interface Dependencies {
+  dataFolder: string
+  config: ConfigFile
+  /** What an agent on this machine is told, such as its token. */
+  agentVariables(job: Job): Environment
+}
+
+const lacking =
+  (name: string): Solver =>
+  async () => ({ outcome: 'error', error: `This version of Helm has no ${name} Solver.` })
+
+const SOLVERS: Record<SolverType, (dependencies: Dependencies) => Promise<Solver>> = {
+  default: async ({ agentVariables }) => createLocalSolver(agentVariables),
+
+  okena: async () => lacking('Okena'),
+
+  worker: async () => lacking('worker'),
+}
+
+/** Hands each Attempt to the Solver that it was frozen with, which is loaded on first use. */
+export function createSolver(dependencies: Dependencies): Solver {
+  const loaded = new Map<SolverType, Promise<Solver>>()
+  return async (run) => {
+    const type = run.job.selection.solver ?? 'default'
+    const solver = loaded.get(type) ?? SOLVERS[type](dependencies)
+    loaded.set(type, solver)
+    return (await solver)(run)
+  }
+}

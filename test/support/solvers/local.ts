@@ -1,0 +1,7 @@
+export const localDriver = {
+  name: 'local',
+  type: 'default',
+  needs: [],
+  skips: {},
+  async start() {},
+}
