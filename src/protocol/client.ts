@@ -311,10 +311,15 @@ export class HelmClient {
   }
 
   /** Yields pushed events, `hello` first, until the connection ends. */
-  async *events(itemId?: string): AsyncGenerator<PushedEvent> {
-    const reply = await this.#transport('GET', `/events${query({ item: itemId })}`)
+  events(itemId?: string): AsyncGenerator<PushedEvent> {
+    return this.stream('GET', `/events${query({ item: itemId })}`)
+  }
+
+  /** For a route that answers with server-sent events. */
+  async *stream<Event>(method: string, path: string, body?: object): AsyncGenerator<Event> {
+    const reply = await this.#transport(method, path, body && JSON.stringify(body))
     if (reply.status !== 200) await unwrap(reply)
-    const received: PushedEvent[] = []
+    const received: Event[] = []
     const parser = createParser({ onEvent: (event) => received.push(JSON.parse(event.data)) })
     for await (const chunk of reply.body) {
       parser.feed(chunk)

@@ -1,0 +1,40 @@
+import { query } from './call.ts'
+import type { HelmClient } from './client.ts'
+import { HelmError } from './errors.ts'
+import type { ExecEvent, ExecRequest, ExecRun, ExecRunDetail } from './exec.ts'
+
+/** Single commands on the fleet's hosts, and their history. */
+export class ExecClient {
+  readonly #client: HelmClient
+
+  constructor(client: HelmClient) {
+    this.#client = client
+  }
+
+  /** Throws unless it gets as far as `ended`. A slow reader slows the command, and one that leaves cancels it. */
+  async *run(request: ExecRequest): AsyncGenerator<ExecEvent> {
+    for await (const event of this.#client.stream<ExecEvent>('POST', '/exec/runs', request)) {
+      yield event
+      if (event.type === 'ended') return
+    }
+    throw new HelmError('unavailable', 'Helm stopped before the command ended.', { unreachable: true })
+  }
+
+  answerPassword(id: number, password: string): Promise<ExecRun> {
+    return this.#client.call('POST', `/exec/runs/${id}/password`, { password })
+  }
+
+  /** Also the way to decline a password. It answers once the run has ended, and does nothing to one that had. */
+  cancel(id: number): Promise<ExecRun> {
+    return this.#client.call('POST', `/exec/runs/${id}/cancel`)
+  }
+
+  /** Newest first. */
+  history(filter: { alias?: string; limit?: number } = {}): Promise<ExecRun[]> {
+    return this.#client.call('GET', `/exec/runs${query(filter)}`)
+  }
+
+  get(id: number): Promise<ExecRunDetail> {
+    return this.#client.call('GET', `/exec/runs/${id}`)
+  }
+}
