@@ -1,10 +1,11 @@
 #!/usr/bin/env node
-const bundle = new URL('../dist/cli.js', import.meta.url)
+const { existsSync } = require('node:fs')
+const { join } = require('node:path')
+const { loadBundle } = require('./load.js')
 
-try {
-  await import(bundle.href)
-} catch (error) {
-  if (error.code !== 'ERR_MODULE_NOT_FOUND' || !error.message.includes('cli.js')) throw error
+if (existsSync(join(__dirname, '../dist/cli.cjs'))) {
+  loadBundle('cli.cjs')
+} else {
   console.error("Error: Helm has not been built yet. Run `npm start` in Helm's folder.")
   process.exitCode = 1
 }

@@ -9,16 +9,15 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { basename, join } from 'node:path'
+import { bundleSources } from './bundles.mjs'
 import { readJson } from './dependencies.mjs'
 import { ROOT, Stop, withProgress } from './shell.mjs'
 
 const DIST = join(ROOT, 'dist')
 const STAMP = join(DIST, 'build-id')
 const APP_STAMP = join(DIST, 'app/build-id')
-
-/** Bundled CommonJS packages call `require`, which an ES module lacks. */
-const REQUIRE_SHIM =
-  "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);"
+/** bin/load.js fills it. */
+const CODE_CACHE = join(ROOT, 'node_modules/.cache/helm')
 
 const SOURCE_FILE = /(?<!\.test|\.stories)\.(tsx?|css|html|json|png|svg)$/
 const EXTENSION = join(ROOT, 'src/extension')
@@ -75,6 +74,7 @@ function hashSources(within) {
     'package-lock.json',
     'vite.config.mjs',
     'scripts/bootstrap/build.mjs',
+    'scripts/bootstrap/bundles.mjs',
   ]) {
     hash.update(path).update(readFileSync(join(ROOT, path)))
   }
@@ -84,113 +84,22 @@ function hashSources(within) {
 /** @param {string} id */
 async function bundle(id) {
   const { version } = readJson('package.json')
-  const define = { BUILD: JSON.stringify({ version, id }) }
-  const [cli, hook, extension] = await Promise.all([
-    bundleCli(define),
-    bundleSkillHook(define),
-    bundleExtension(),
-  ])
+  const { files, inputs } = await bundleSources({ version, id })
 
   for (const name of readdirSync(DIST)) {
     if (name !== 'app') rmSync(join(DIST, name), { recursive: true, force: true })
   }
+  rmSync(CODE_CACHE, { recursive: true, force: true })
   mkdirSync(EXTENSION_DIST, { recursive: true })
-  for (const file of [...cli.files, ...hook.files, ...extension.files])
-    writeFileSync(file.path, file.contents)
+  for (const [name, code] of files) writeFileSync(join(DIST, name), code)
   for (const asset of EXTENSION_ASSETS)
     copyFileSync(join(EXTENSION, asset), join(EXTENSION_DIST, basename(asset)))
   // Chrome takes only numbers as a version.
   const versions = { version: version.replace(/[-+].*/, ''), version_name: `${version} (${id})` }
   const manifest = { ...readJson('src/extension/manifest.json'), ...versions }
   writeFileSync(join(EXTENSION_DIST, 'manifest.json'), JSON.stringify(manifest, null, 2))
-  writeFileSync(join(DIST, 'THIRD-PARTY-LICENSES.txt'), collectLicenses([...cli.inputs, ...extension.inputs]))
+  writeFileSync(join(DIST, 'THIRD-PARTY-LICENSES.txt'), collectLicenses(inputs))
   writeFileSync(STAMP, id)
-}
-
-/** @param {Record<string, string>} define */
-function bundleCli(define) {
-  return compile({
-    entryPoints: {
-      cli: 'src/cli/main.ts',
-      'terminal-host': 'src/terminals/host/main.ts',
-      'terminal-hook': 'src/terminals/hook-main.ts',
-      'skill-catalog': 'src/skills/contracts/load.ts',
-      'pi-extension': 'src/agents/pi-extension.ts',
-    },
-    outdir: DIST,
-    splitting: true,
-    format: 'esm',
-    platform: 'node',
-    target: 'node20',
-    // ES builds first: they can be tree-shaken, and jsonc-parser's other build can't be bundled.
-    mainFields: ['module', 'main'],
-    external: ['better-sqlite3'],
-    banner: { js: REQUIRE_SHIM },
-    define,
-  })
-}
-
-/**
- * One CommonJS file, which Node starts sooner than a module. The parsers stay outside, for when a skill has changed.
- * @param {Record<string, string>} define
- */
-async function bundleSkillHook(define) {
-  /** @type {import('esbuild').Plugin} */
-  const parsersOutside = {
-    name: 'parsers-outside',
-    setup: (build) =>
-      build.onResolve({ filter: /\/contracts\/load\.ts$/ }, () => ({
-        path: './skill-catalog.js',
-        external: true,
-      })),
-  }
-  const result = await compile({
-    entryPoints: ['src/skills/hooks/main.ts'],
-    outfile: join(DIST, 'skill-hook.cjs'),
-    format: 'cjs',
-    platform: 'node',
-    target: 'node20',
-    plugins: [parsersOutside],
-    define: { ...define, 'import.meta.url': 'undefined' },
-  })
-  const library = result.inputs.find((path) => path.includes('node_modules/'))
-  if (library)
-    throw new Stop(`The skill hook would load ${library}, which slows every tool call of a session.`)
-  return result
-}
-
-async function bundleExtension() {
-  const result = await compile({
-    entryPoints: ['worker', 'panel', 'popup'].map((part) => ({
-      in: join(EXTENSION, part, 'main.ts'),
-      out: part,
-    })),
-    outdir: EXTENSION_DIST,
-    format: 'iife',
-    target: `chrome${readJson('src/extension/manifest.json').minimum_chrome_version}`,
-    loader: { '.css': 'text' },
-  })
-  // dependency-cruiser can't hold this: it follows imports of types too.
-  if (result.inputs.some((path) => path.includes('node_modules/zod/'))) {
-    throw new Stop("The extension would load zod. Import only types from the protocol's schemas.")
-  }
-  return result
-}
-
-/** @param {import('esbuild').BuildOptions} options */
-async function compile(options) {
-  const { build } = await import('esbuild')
-  const { outputFiles, metafile } = await build({
-    ...options,
-    absWorkingDir: ROOT,
-    bundle: true,
-    minifySyntax: true,
-    metafile: true,
-    write: false,
-  }).catch(() => {
-    throw new Stop('The build failed; the lines above say why.')
-  })
-  return { files: outputFiles, inputs: Object.keys(metafile.inputs) }
 }
 
 /** @param {string[]} inputs */

@@ -56,20 +56,20 @@ async function main(args: string[]): Promise<void> {
 // `helm list | head` closes the pipe early, which is no error.
 process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : 1))
 
-const args = normalise(process.argv.slice(2))
-try {
-  await main(args)
-} catch (error) {
+function fail(error: unknown, args: string[]): void {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode
-  } else {
-    printError(messageOf(error))
-    const extra = error instanceof HelmError ? error.extra : {}
-    const ownArgs = args.includes('--') ? args.slice(0, args.indexOf('--')) : args
-    if (ownArgs.includes('--json')) {
-      printJson({ error: messageOf(error), code: codeOf(error) ?? 'internal', ...extra })
-    }
-    // Open sockets of a half-started daemon would keep the process alive.
-    process.stdout.write('', () => process.exit(process.exitCode || 1))
+    return
   }
+  printError(messageOf(error))
+  const extra = error instanceof HelmError ? error.extra : {}
+  const ownArgs = args.includes('--') ? args.slice(0, args.indexOf('--')) : args
+  if (ownArgs.includes('--json')) {
+    printJson({ error: messageOf(error), code: codeOf(error) ?? 'internal', ...extra })
+  }
+  // Open sockets of a half-started daemon would keep the process alive.
+  process.stdout.write('', () => process.exit(process.exitCode || 1))
 }
+
+const args = normalise(process.argv.slice(2))
+main(args).catch((error) => fail(error, args))

@@ -238,12 +238,14 @@ test('a client command loads neither zod, the server, SQLite nor another command
   function load(file) {
     if (loaded.has(file)) return
     loaded.add(file)
-    for (const [, imported] of read(ROOT, 'dist', file).matchAll(/(?:from|^import) "\.\/([^"]+)"/gm)) {
+    for (const [, imported] of read(ROOT, 'dist', file).matchAll(
+      /^(?:const \w+ = )?require\("\.\/([^"]+)"/gm,
+    )) {
       load(imported)
     }
   }
-  const entry = read(ROOT, 'dist/cli.js')
-  for (const file of ['cli.js', ...entry.match(/(list|add)-\w+\.js/g)]) load(file)
+  const entry = read(ROOT, 'dist/cli.cjs')
+  for (const file of ['cli.cjs', ...entry.match(/(list|add)-[\w-]+\.cjs/g)]) load(file)
 
   const code = [...loaded].map((file) => read(ROOT, 'dist', file)).join('\n')
   expect(code).toContain('function defineList')

@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url'
 import { SECOND } from '../../platform/clock.ts'
 import type { ConfigFile } from '../../platform/config/config-file.ts'
 import { ifExists } from '../../platform/files.ts'
+import { importModule } from '../../platform/import-module.ts'
 import { HelmError, messageOf } from '../../protocol/errors.ts'
 import type { SpawnerView } from '../../protocol/plans.ts'
 import { listChoices } from '../../protocol/text.ts'
@@ -76,7 +77,7 @@ export class Spawners {
   #load(name: string): Promise<Partial<SpawnerModule>> {
     const entry = this.#entryOf(name) ?? ''
     // Node keeps a module by its address, so an edited one needs another.
-    return import(`${pathToFileURL(entry)}?modified=${statSync(entry).mtimeMs}`)
+    return importModule(`${pathToFileURL(entry)}?modified=${statSync(entry).mtimeMs}`)
   }
 
   #entryOf(name: string): string | undefined {
