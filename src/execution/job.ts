@@ -13,6 +13,7 @@ import type {
 import type { TaskContext } from '../protocol/items.ts'
 import type { Candidate } from '../protocol/knowledge.ts'
 import type { LoopProgress } from '../protocol/plans.ts'
+import type { SandboxSettings } from '../protocol/sandbox-config.ts'
 import type { PermissionLevel } from '../protocol/values.ts'
 import type { Loop, TicketStatuses } from '../workspaces/loop.ts'
 import type { Pushed } from '../workspaces/persons-work.ts'
@@ -56,6 +57,8 @@ export interface Job {
     copyFiles: string[]
     teardown: string[]
   }
+  /** Absent when it runs unconfined. Its paths are resolved on the machine that runs it. */
+  sandbox?: SandboxSettings
   baseRef: string
   isFork: boolean
   branch: string

@@ -4,6 +4,7 @@ import { LOOP_ENGINES } from './plans.ts'
 import { allProviders, providerSchema } from './provider-config.ts'
 import { MERGE_METHODS, REPAIR_CAUSES, type RepairCause } from './pull-requests.ts'
 import { gitRef, modelName } from './requests.ts'
+import { type SandboxSettings, sandboxSchema } from './sandbox-config.ts'
 import { settingList, settingText, settingTextList } from './setting-types.ts'
 import {
   AGENT_NAMES,
@@ -66,6 +67,7 @@ const solver = z
     modelGuidance: z.record(z.string(), z.string()).default({}).describe('Extra prompt text, by model id.'),
     workspace: z.enum(WORKSPACE_MODES).default('worktree'),
     permissions: z.enum(PERMISSION_LEVELS).default('commands').describe('What an agent may do unasked.'),
+    sandbox: z.boolean().default(false).describe('Confine the agent, set-up and checks.'),
     concurrency: z.int().min(1).max(10).default(2),
     timeoutMinutes: minutes.default(30).describe('The limit for the agent in one Attempt.'),
     commandTimeoutMinutes: minutes
@@ -128,6 +130,7 @@ export const configSchema = z
       })
       .prefault({}),
     solver: solver.prefault({}),
+    sandbox: sandboxSchema.prefault({}),
     spawner: z
       .strictObject({
         name: z
@@ -256,6 +259,11 @@ export type ProjectConfig = z.output<typeof project>
 /** Whatever the Profile: work that exists goes on after its project has been disabled. */
 export function findProject(config: Config, slug: string | null): ProjectConfig | undefined {
   return config.projects.find((project) => project.slug === slug)
+}
+
+/** Undefined while the sandbox is off. */
+export function sandboxOf({ solver, sandbox }: Config): SandboxSettings | undefined {
+  return solver.sandbox ? sandbox : undefined
 }
 
 export function repairSettingsOf(project: ProjectConfig): {

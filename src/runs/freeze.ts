@@ -18,7 +18,7 @@ import {
   taskContext,
 } from '../items/item.ts'
 import type { Selection, Usage } from '../protocol/attempts.ts'
-import type { Config, ProjectConfig } from '../protocol/config.ts'
+import { type Config, type ProjectConfig, sandboxOf } from '../protocol/config.ts'
 import { newLoop } from '../workspaces/loop.ts'
 import { defaultBranchName, planDirNameFor, worktreeFolderOf } from '../workspaces/names.ts'
 import { readPlanArtifacts } from '../workspaces/plan-files.ts'
@@ -110,6 +110,8 @@ export function freezeAttempt(ingredients: Ingredients): AttemptSpec {
     branch: item.wantedBranch ?? defaultBranchName(item),
     workspace,
   }
+  const sandbox = sandboxOf(config)
+  if (sandbox) job.sandbox = sandbox
   const formerLoop = inWorkspace.map(loopAfter).findLast(Boolean)
   if (run.kind === 'loop') run.loop ??= newLoop(resolveLoop(item, selection, config), formerLoop)
   if (run.loop) job.loop = run.loop
