@@ -16,12 +16,32 @@ export function printMachine() {
   console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.version}, load ${load}`)
 }
 
-/** `target` is for the median. A miss is printed, and fails nothing. */
+export function median(values) {
+  return percentile(values, 0.5)
+}
+
+export async function timed(work) {
+  const startedAt = performance.now()
+  await work()
+  return performance.now() - startedAt
+}
+
+const rounded = (value) => value.toFixed(value < 1 ? 2 : Number(value < 20))
+
+/** A miss is printed, and fails nothing. */
+function verdictOn(value, unit, target) {
+  return target ? `  target ${rounded(target)} ${unit}: ${value <= target ? 'met' : 'MISSED'}` : ''
+}
+
+export function printFigure(name, value, unit, target) {
+  console.log(`${name.padEnd(52)} ${rounded(value)} ${unit}${verdictOn(value, unit, target)}`)
+}
+
+/** `target` is for the median. */
 export function printTimes(name, times, target) {
-  const [median, p95, worst] = [0.5, 0.95, 1].map((share) => percentile(times, share))
-  const verdict = target ? `  target ${target} ms: ${median <= target ? 'met' : 'MISSED'}` : ''
-  const figures = `median ${median.toFixed(0)} ms, p95 ${p95.toFixed(0)}, worst ${worst.toFixed(0)}`
-  console.log(`${name.padEnd(52)} ${figures} (n = ${times.length})${verdict}`)
+  const [middle, p95, worst] = [0.5, 0.95, 1].map((share) => rounded(percentile(times, share)))
+  const figures = `median ${middle} ms, p95 ${p95}, worst ${worst} (n = ${times.length})`
+  console.log(`${name.padEnd(52)} ${figures}${verdictOn(median(times), 'ms', target)}`)
 }
 
 export function printTime(name, time) {

@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { createServer, type RequestListener, type Server } from 'node:http'
-import { type AddressInfo, isIPv6 } from 'node:net'
+import type { AddressInfo } from 'node:net'
 import { isDeepStrictEqual } from 'node:util'
 import { KeyedMutex } from '../platform/mutex.ts'
 import { codeOf, HelmError, messageOf } from '../protocol/errors.ts'
@@ -64,7 +64,7 @@ export class MovableListener {
 
 function hostInUrl(host: string): string {
   if (host === '0.0.0.0' || host === '::') return 'localhost'
-  return isIPv6(host) ? `[${host}]` : host
+  return host.includes(':') ? `[${host}]` : host
 }
 
 function describeFailure({ host, port }: Address, error: unknown, setting: string): string {

@@ -11,7 +11,7 @@ import { StepFiles } from '../platform/steps/step-files.ts'
 import { asStorageError } from '../platform/storage-errors.ts'
 import { codeOf, HelmError } from '../protocol/errors.ts'
 import { setupFolder } from '../terminals/cli-types/cli-types.ts'
-import { READY_MADE_YAML } from '../terminals/cli-types/ready-made.ts'
+import { readyMadeYaml } from '../terminals/cli-types/ready-made.ts'
 import { PROFILE_FILE } from '../terminals/cli-types/setup.ts'
 import { backupPath, copyIfPresent } from './backup.ts'
 import { examineDatabase } from './storage.ts'
@@ -84,7 +84,7 @@ async function endLiveSteps(dataFolder: string, stopsRuns: boolean): Promise<voi
 /** Helm wrote these by itself and would again, so they must not keep the backup's out. */
 async function dropUneditedTypes(dataFolder: string): Promise<void> {
   const paths = await glob(join(setupFolder('', '*'), PROFILE_FILE), { cwd: dataFolder, absolute: true })
-  for (const path of paths) if (readIfExists(path) === READY_MADE_YAML) rmSync(path)
+  for (const path of paths) if (readIfExists(path) === readyMadeYaml()) rmSync(path)
 }
 
 function assertSound(path: string): void {

@@ -19,7 +19,8 @@ export async function noteMovedBranches(items: Item[], store: ItemStore): Promis
   const byRepository = groupBy(items.filter(canGoStale), ({ workspace }) => workspace?.repoPath)
   const updated = new Map<string, Item>()
   for (const [repoPath, ofRepository] of byRepository) {
-    const tips = await branchTips(repoPath)
+    const branches = ofRepository.flatMap(({ workspace }) => workspace?.branch ?? [])
+    const tips = await branchTips(repoPath, branches)
     for (const item of ofRepository) {
       const tip = tips.get(item.workspace?.branch ?? '')
       const verification = tip ? verificationAt(item.verification, tip) : item.verification

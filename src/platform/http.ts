@@ -2,6 +2,7 @@ import type { HttpBindings } from '@hono/node-server'
 import { type Context, Hono } from 'hono'
 import type * as z from 'zod'
 import { HelmError, messageOf } from '../protocol/errors.ts'
+import { formatCount } from '../protocol/text.ts'
 import { LIMITS } from '../protocol/values.ts'
 import { validate } from './validation.ts'
 
@@ -48,7 +49,7 @@ export function assertMayReadKnowledge(context: ApiContext): void {
 export async function readJson(context: ApiContext, maxBytes: number = LIMITS.bodyBytes): Promise<unknown> {
   const { incoming } = context.env
   const tooLarge = (): HelmError =>
-    new HelmError('too_large', `The request body is larger than ${maxBytes.toLocaleString('en-US')} bytes.`)
+    new HelmError('too_large', `The request body is larger than ${formatCount(maxBytes)} bytes.`)
   if (Number(incoming.headers['content-length']) > maxBytes) throw tooLarge()
 
   const chunks: Buffer[] = []

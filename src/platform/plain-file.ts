@@ -1,5 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from 'node:fs'
 import { codeOf } from '../protocol/errors.ts'
+import { formatCount } from '../protocol/text.ts'
 
 /** `problem` completes a sentence about the file. */
 type PlainFile = { bytes: Buffer; stats: Stats } | { problem: string }
@@ -14,7 +15,7 @@ export function readPlainFile(path: string, maxBytes: number): PlainFile | null 
     if (stats.nlink !== 1) return { problem: 'has more than one hard link' }
     const buffer = Buffer.alloc(maxBytes + 1)
     const length = readSync(descriptor, buffer)
-    if (length > maxBytes) return { problem: `is larger than ${maxBytes.toLocaleString('en-US')} bytes` }
+    if (length > maxBytes) return { problem: `is larger than ${formatCount(maxBytes)} bytes` }
     return { bytes: buffer.subarray(0, length), stats }
   } catch (error) {
     const code = codeOf(error)

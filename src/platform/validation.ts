@@ -1,7 +1,7 @@
 import * as z from 'zod'
 import { toDotPath } from 'zod/v4/core'
 import { type ErrorCode, HelmError } from '../protocol/errors.ts'
-import { listChoices, listSome } from '../protocol/text.ts'
+import { formatCount, listChoices, listSome } from '../protocol/text.ts'
 
 type Issue = z.core.$ZodIssue
 
@@ -46,7 +46,7 @@ function mustBeOneOf(values: readonly unknown[]): string {
 
 function amount(limit: number | bigint, origin: string): string {
   const unit = { string: ' characters', array: ' entries' }[origin] ?? ''
-  return `${limit.toLocaleString('en-US')}${unit}`
+  return `${formatCount(limit)}${unit}`
 }
 
 export function describeIssue(issue: Issue, whole: string): string {

@@ -8,13 +8,14 @@ import {
   SCHEDULED_AGENTS,
 } from './schedules.ts'
 import { commandLine } from './terminal-type-requests.ts'
+import { formatCount } from './text.ts'
 import { EFFORTS, LIMITS } from './values.ts'
 
 const { history, runtimeMinutes } = SCHEDULE_LIMITS
 
 function withinBytes(text: z.ZodString, limit: number): z.ZodString {
   const fits = (value: string): boolean => new TextEncoder().encode(value).length <= limit
-  return text.refine(fits, `must be at most ${limit.toLocaleString('en-US')} bytes`)
+  return text.refine(fits, `must be at most ${formatCount(limit)} bytes`)
 }
 
 /** Absent and null are the same. */

@@ -28,7 +28,9 @@ export interface DirectoryGroup {
 }
 
 /** In one language, so that a browser and a shell agree. */
-const compareText = new Intl.Collator('en', { numeric: true }).compare
+function compareText(first: string, second: string): number {
+  return first.localeCompare(second, 'en', { numeric: true })
+}
 
 /** What its type is called now, or was called if it has been removed. */
 export function typeNameOf({ cliType, command }: TerminalView, types: NamedType[]): string {

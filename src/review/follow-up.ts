@@ -1,6 +1,6 @@
 import { HelmError } from '../protocol/errors.ts'
 import type { LineComment } from '../protocol/review.ts'
-import { codeBlock, inlineCode, shortCommit } from '../protocol/text.ts'
+import { codeBlock, formatCount, inlineCode, shortCommit } from '../protocol/text.ts'
 import { LIMITS } from '../protocol/values.ts'
 
 const INTRODUCTION =
@@ -18,7 +18,7 @@ export function composeFollowUp(
   const parts = [...messages, comments.length > 0 ? INTRODUCTION : null, ...described]
   const prompt = parts.filter((part) => part?.trim()).join('\n\n')
   if (prompt.length <= LIMITS.promptCharacters) return prompt
-  const limit = LIMITS.promptCharacters.toLocaleString('en-US')
+  const limit = formatCount(LIMITS.promptCharacters)
   throw new HelmError('too_large', `The review is over ${limit} characters. Shorten or remove some comments.`)
 }
 

@@ -3,6 +3,7 @@ import type { Database } from '../platform/database.ts'
 import { Signal } from '../platform/signal.ts'
 import { HelmError } from '../protocol/errors.ts'
 import type { LineComment, Review } from '../protocol/review.ts'
+import { formatCount } from '../protocol/text.ts'
 import { LIMITS } from '../protocol/values.ts'
 import type { CommitRange } from '../workspaces/diff.ts'
 
@@ -37,7 +38,7 @@ export class ReviewStore {
     this.#database.transaction(() => {
       this.#write(item, 'INSERT OR REPLACE INTO review_marks VALUES (?, ?, ?)', path, fingerprint)
       if (this.#count('review_marks', item) <= LIMITS.viewedFiles) return
-      const limit = LIMITS.viewedFiles.toLocaleString('en-US')
+      const limit = formatCount(LIMITS.viewedFiles)
       throw new HelmError(
         'too_large',
         `${labelOf(item)} has ${limit} files marked as viewed. Unmark one first.`,

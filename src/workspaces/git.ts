@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs'
-import { resolve } from 'node:path'
+import { existsSync, readFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
 import { MINUTE } from '../platform/clock.ts'
 import type { Environment } from '../platform/environment.ts'
 import { type ProcessOptions, type ProcessResult, runProcess } from '../platform/process.ts'
@@ -64,13 +64,26 @@ export function branchTip(cwd: string, branch: string): Promise<string | null> {
   return findCommit(cwd, `refs/heads/${branch}`)
 }
 
-/** By name. None where the repository has gone. */
-export async function branchTips(cwd: string): Promise<Map<string, string>> {
+/** By name. None for a branch or a repository that has gone. */
+export async function branchTips(cwd: string, branches: string[]): Promise<Map<string, string>> {
+  const loose = new Map(branches.map((branch) => [branch, readLooseBranch(cwd, branch)]))
+  if (![...loose.values()].includes('')) return loose
+
   const args = ['for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', 'refs/heads/']
   const listing = existsSync(cwd) ? await gitOrNull(cwd, args) : null
   return new Map(
     [...(listing ?? '').matchAll(/^(.+) (\w+)$/gm)].map(([, name = '', commit = '']) => [name, commit]),
   )
+}
+
+/** A branch's own file, where it has one, is always the truth, and far cheaper than starting git. Else empty. */
+function readLooseBranch(repository: string, branch: string): string {
+  try {
+    const content = readFileSync(join(repository, '.git/refs/heads', branch), 'utf8')
+    return /^[0-9a-f]{40,64}(?=\n$)/.exec(content)?.[0] ?? ''
+  } catch {
+    return ''
+  }
 }
 
 /** Null when HEAD is detached. */

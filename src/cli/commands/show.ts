@@ -4,7 +4,7 @@ import type { ItemDetail, TaskContext } from '../../protocol/items.ts'
 import { readItemSessions } from '../../protocol/skill-client.ts'
 import { describeScore } from '../../protocol/skill-wording.ts'
 import type { SessionView } from '../../protocol/skills.ts'
-import { truncate } from '../../protocol/text.ts'
+import { formatCount, truncate } from '../../protocol/text.ts'
 import { type ClientOptions, connect, daemonUrl, withReadOptions } from '../connection.ts'
 import { color, facts, formatTime, indent, oneLine, print, printJson, safe } from '../output.ts'
 import { attemptTable } from '../views/attempts.ts'
@@ -86,7 +86,7 @@ function describeSkills(session: SessionView | undefined): string[] {
 
 function shorten(text: string): string {
   if (text.length <= SHOWN_CHARACTERS) return safe(text)
-  const note = `Cut short: \`--full\` shows all ${text.length.toLocaleString('en-US')} characters.`
+  const note = `Cut short: \`--full\` shows all ${formatCount(text.length)} characters.`
   return `${safe(truncate(text, SHOWN_CHARACTERS))}\n${color.yellow(note)}`
 }
 

@@ -1,5 +1,5 @@
 import type { AttemptKind, CheckRun, Selection, TimelineEntry, Usage } from '../../protocol/attempts.ts'
-import { formatCost, formatDuration, lastLines } from '../../protocol/text.ts'
+import { formatCost, formatCount, formatDuration, lastLines } from '../../protocol/text.ts'
 import { color, indent, oneLine, safe } from '../output.ts'
 import { ATTENTION, FAILED, PASSED } from './marks.ts'
 
@@ -22,7 +22,7 @@ export function describeSelection({ agent, model, effort, workspace }: Selection
 }
 
 export function describeUsage({ inputTokens, outputTokens, costUsd }: Usage): string {
-  const tokens = `${inputTokens.toLocaleString('en-US')} tokens in, ${outputTokens.toLocaleString('en-US')} out`
+  const tokens = `${formatCount(inputTokens)} tokens in, ${formatCount(outputTokens)} out`
   return costUsd === null ? tokens : `${tokens}, ${formatCost(costUsd)}`
 }
 

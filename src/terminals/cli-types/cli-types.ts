@@ -14,7 +14,7 @@ import { assertSoundEdit, type Contents, readSetup, warningsOf } from './content
 import { swapIn } from './file-swap.ts'
 import { LastGood } from './last-good.ts'
 import { migrateFiles } from './migrate.ts'
-import { EMPTY_YAML, isUnwritten, READY_MADE_YAML } from './ready-made.ts'
+import { EMPTY_YAML, isUnwritten, readyMadeYaml } from './ready-made.ts'
 import { resolveType, typesNamed } from './resolve.ts'
 import { PROFILE_FILE, SETUP_FILES, Setup } from './setup.ts'
 import { listFiles } from './texts.ts'
@@ -157,7 +157,7 @@ export class CliTypes {
   #read(profileId: string): Setup {
     const folder = this.#folderOf(profileId)
     makePrivateFolder(folder)
-    if (isUnwritten(folder)) writePrivateFile(join(folder, PROFILE_FILE), READY_MADE_YAML)
+    if (isUnwritten(folder)) writePrivateFile(join(folder, PROFILE_FILE), readyMadeYaml())
     const setup = new Setup(folder)
     migrateFiles(setup)
     return setup.isChanged ? new Setup(folder) : setup

@@ -15,12 +15,17 @@ workingDirectories: []
 `
 
 const ON_ONE_LINE = { collectionStyle: 'flow', flowCollectionPadding: false } as const
-const BINDING_LINES = Object.entries(USUAL_BINDINGS)
-  .map(([button, binding]) => `    ${button}: ${stringify(binding, ON_ONE_LINE).trim()}`)
-  .join('\n')
+
+function bindingLines(): string {
+  return Object.entries(USUAL_BINDINGS)
+    .map(([button, binding]) => `    ${button}: ${stringify(binding, ON_ONE_LINE).trim()}`)
+    .join('\n')
+}
 
 /** The ids are the same in every Profile, so that a terminal that is moved keeps its type. */
-export const READY_MADE_YAML = `${HEADING}
+export function readyMadeYaml(): string {
+  const bindings = bindingLines()
+  return `${HEADING}
 tools:
   3f0c6f5e-8a41-4c7b-9d52-6b1e0a7c9f01:
     id: 3f0c6f5e-8a41-4c7b-9d52-6b1e0a7c9f01
@@ -55,24 +60,25 @@ tools:
 # What a gamepad's buttons do in a terminal of each type.
 bindings:
   3f0c6f5e-8a41-4c7b-9d52-6b1e0a7c9f01: # Claude Code
-${BINDING_LINES}
+${bindings}
   b7d2941a-5c36-4e08-a1f7-2d84c0e35b02: # Codex
-${BINDING_LINES}
+${bindings}
   6e59a8c3-1f7d-4b92-8c60-f3a5d71e4803: # Pi
-${BINDING_LINES}
+${bindings}
   d41b07f6-92e8-4a35-b6c9-58f2e3a0d704: # Shell
-${BINDING_LINES}
+${bindings}
 workingDirectories: []
 `
+}
 
 /** What a ready-made type holds until somebody edits it. */
 export function readyMadeEntry(id: string): unknown {
-  return parse(READY_MADE_YAML).tools[id]
+  return parse(readyMadeYaml()).tools[id]
 }
 
 /** Likewise its bindings, with their numbers as text, as a `YamlFile` reads them. */
 export function readyMadeBindings(): unknown {
-  return parse(BINDING_LINES, { schema: 'failsafe' })
+  return parse(bindingLines(), { schema: 'failsafe' })
 }
 
 /** A Profile with none of the files that define types has the ready-made ones. */
@@ -85,7 +91,7 @@ export function openSetup(folder: string): Setup {
   return new Setup(folder, (name) => {
     const path = join(folder, name)
     return name === PROFILE_FILE && isUnwritten(folder)
-      ? new YamlFile(path, READY_MADE_YAML)
+      ? new YamlFile(path, readyMadeYaml())
       : YamlFile.read(path)
   })
 }

@@ -4,7 +4,7 @@ import { didYouMean } from '../../platform/suggest.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import type { AddTemplateRequest, UpdateTemplateRequest } from '../../protocol/prompt-requests.ts'
 import { contentsOf, type ListedNode, PROMPT_LIMITS, type TemplateNode } from '../../protocol/prompts.ts'
-import { listSome } from '../../protocol/text.ts'
+import { formatCount, listSome } from '../../protocol/text.ts'
 import { isSameName } from '../cli-types/resolve.ts'
 
 const ROOT = 'root'
@@ -153,7 +153,7 @@ function listOf(nodes: TemplateNode[]): ListedNode[] {
 
 function assertWithinLimits(nodes: ListedNode[]): void {
   const { templateNodes, templateDepth, allTemplatesCharacters } = PROMPT_LIMITS
-  const amount = (limit: number): string => limit.toLocaleString('en-US')
+  const amount = (limit: number): string => formatCount(limit)
   const characters = nodes.reduce((sum, node) => sum + (node.kind === 'template' ? node.body.length : 0), 0)
   if (nodes.length > templateNodes) {
     throw new HelmError(

@@ -4,6 +4,7 @@ import { basename, dirname, join } from 'node:path'
 import { ifExists } from '../../platform/files.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import type { LeftOut } from '../../protocol/ledger/checkpoints.ts'
+import { formatCount } from '../../protocol/text.ts'
 import { type Entry, type Found, foldersAbove, isWithin, toEntry } from './entries.ts'
 
 /** A data set that happens to lie in the workspace is not copied into a repository. */
@@ -78,7 +79,7 @@ export class Survey {
     if (this.found.size <= MAX_ENTRIES) return outcome
     throw new HelmError(
       'too_large',
-      `${this.#bounds.root} holds more than ${MAX_ENTRIES.toLocaleString('en-US')} files. Name the paths that the checkpoint is to cover.`,
+      `${this.#bounds.root} holds more than ${formatCount(MAX_ENTRIES)} files. Name the paths that the checkpoint is to cover.`,
     )
   }
 
