@@ -14,7 +14,10 @@ const IDLE_SECONDS = 30
 const BARE_SERVER = `const server = require('node:http').createServer((_, response) => response.end('{}'))
 server.listen(0, '127.0.0.1', () => console.log('listening on http://127.0.0.1:' + server.address().port))`
 
-const startQuietHelm = (solver) => startHelm({ solver: { ...NO_PASSES, ...solver } })
+/** The project is as `helm project add` leaves it. */
+function startQuietHelm(solver) {
+  return startHelm({ project: { baseBranch: 'main' }, solver: { ...NO_PASSES, ...solver } })
+}
 
 function startBareServer({ box }) {
   const server = box.spawn(process.execPath, [write(box.path('bare.cjs'), BARE_SERVER)])
@@ -23,11 +26,10 @@ function startBareServer({ box }) {
 }
 
 async function timeFirstAnswer(helm, start) {
-  let server
-  const time = await timed(async () => {
-    server = start()
-    await keptAlive(await addressOf(server), helm.token)('/status')
-  })
+  const startedAt = performance.now()
+  const server = start()
+  await keptAlive(await addressOf(server), helm.token)('/status')
+  const time = performance.now() - startedAt
   server.child.kill()
   await server.done
   return time

@@ -60,7 +60,7 @@ export async function fillWithItems(helm, total) {
   database.transaction(() => {
     for (let number = last + 1; number <= total; number++) {
       const id = crypto.randomUUID()
-      const time = new Date(Date.parse(first.createdAt) + number).toISOString()
+      const time = new Date(Date.parse(first.createdAt) - 1e9 + number).toISOString()
       const title = `Fix the ${WORDS[number % WORDS.length]} page, case c${number}x`
       const item = { ...first, id, number, title, createdAt: time, updatedAt: time }
       addItem.run(number, id, first.profileId, JSON.stringify(item))

@@ -32,7 +32,8 @@ export class Timeline {
     const at = now()
     const insert =
       'INSERT OR IGNORE INTO timeline (item_id, attempt_id, key, created_at, data) VALUES (?, ?, ?, ?, ?)'
-    this.#database.transaction(() => {
+    // What a power cut takes is read again from the step's files, or was about a phase that is done again.
+    this.#database.unsyncedTransaction(() => {
       for (const [key, activity] of activities) {
         const result = this.#database.run(insert, item.id, attemptId, key, at, JSON.stringify(activity))
         if (result.changes === 0) continue

@@ -4,20 +4,26 @@ import { asStorageError } from './storage-errors.ts'
 
 type Parameter = string | number | null
 
+/** In KiB. The system caches the file anyway, and the addon's default of 16 MB is never given back. */
+const SMALL_CACHE = 'PRAGMA cache_size = -1000'
+
 /** The daemon's one connection. Statements are prepared once, and transactions nest. */
 export class Database {
   readonly #connection: Sqlite.Database
+  readonly #inTransaction: (work: () => unknown) => unknown
   readonly #statements = new Map<string, Sqlite.Statement<Parameter[]>>()
   readonly #afterCommit: (() => void)[] = []
   #damage: HelmError | null = null
 
   constructor(path: string, options: Sqlite.Options = {}) {
     this.#connection = new Sqlite(path, options)
+    this.#inTransaction = this.#connection.transaction((work) => work())
   }
 
   /** Changes the file, so it comes after the checks that may refuse it. */
   prepareForWriting(): void {
     this.script('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON')
+    this.script(SMALL_CACHE)
   }
 
   script(sql: string): void {
@@ -52,16 +58,21 @@ export class Database {
   }
 
   transaction<Result>(work: () => Result): Result {
-    const waitingBefore = this.#afterCommit.length
-    let result: Result
-    try {
-      result = this.#connection.transaction(work)()
-    } catch (error) {
-      this.#afterCommit.length = waitingBefore
-      throw error
-    }
-    if (!this.#connection.inTransaction) for (const effect of this.#afterCommit.splice(0)) effect()
+    const result = this.#transact(work)
+    this.#announce()
     return result
+  }
+
+  /** For what can be made again after a power cut: the commit does not wait for the disk. The next usual one does. */
+  unsyncedTransaction<Result>(work: () => Result): Result {
+    if (this.#connection.inTransaction) return this.transaction(work)
+    this.script('PRAGMA synchronous = NORMAL')
+    try {
+      return this.#transact(work)
+    } finally {
+      this.script('PRAGMA synchronous = FULL')
+      this.#announce()
+    }
   }
 
   /** Nobody hears of a change before it is durable, or of one that was rolled back. */
@@ -78,6 +89,7 @@ export class Database {
   /** What SQLite finds wrong with the file, or null. It reads every page. */
   findDamage(): string | null {
     try {
+      this.script(SMALL_CACHE)
       const verdict = this.#connection.pragma('quick_check(1)', { simple: true })
       return verdict === 'ok' ? null : String(verdict)
     } catch (error) {
@@ -87,6 +99,20 @@ export class Database {
 
   close(): void {
     this.#connection.close()
+  }
+
+  #transact<Result>(work: () => Result): Result {
+    const waitingBefore = this.#afterCommit.length
+    try {
+      return this.#inTransaction(work) as Result
+    } catch (error) {
+      this.#afterCommit.length = waitingBefore
+      throw error
+    }
+  }
+
+  #announce(): void {
+    if (!this.#connection.inTransaction) for (const effect of this.#afterCommit.splice(0)) effect()
   }
 
   #guard<Result>(access: () => Result): Result {

@@ -1,10 +1,11 @@
-import { existsSync, readFileSync } from 'node:fs'
-import { join, resolve } from 'node:path'
+import { existsSync } from 'node:fs'
+import { resolve } from 'node:path'
 import { MINUTE } from '../platform/clock.ts'
 import type { Environment } from '../platform/environment.ts'
 import { type ProcessOptions, type ProcessResult, runProcess } from '../platform/process.ts'
 import { HelmError } from '../protocol/errors.ts'
 import { lastLines } from '../protocol/text.ts'
+import { readLooseBranch, readLooseHead } from './loose-refs.ts'
 
 export type GitOptions = Omit<ProcessOptions, 'cwd'>
 
@@ -56,17 +57,17 @@ export function findCommit(cwd: string, ref: string): Promise<string | null> {
   return gitOrNull(cwd, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`])
 }
 
-export function headCommit(cwd: string): Promise<string> {
-  return git(cwd, ['rev-parse', '--verify', 'HEAD'])
+export async function headCommit(cwd: string): Promise<string> {
+  return readLooseHead(cwd)?.commit ?? git(cwd, ['rev-parse', '--verify', 'HEAD'])
 }
 
-export function branchTip(cwd: string, branch: string): Promise<string | null> {
-  return findCommit(cwd, `refs/heads/${branch}`)
+export async function branchTip(cwd: string, branch: string): Promise<string | null> {
+  return readLooseBranch(cwd, branch) ?? findCommit(cwd, `refs/heads/${branch}`)
 }
 
 /** By name. None for a branch or a repository that has gone. */
 export async function branchTips(cwd: string, branches: string[]): Promise<Map<string, string>> {
-  const loose = new Map(branches.map((branch) => [branch, readLooseBranch(cwd, branch)]))
+  const loose = new Map(branches.map((branch) => [branch, readLooseBranch(cwd, branch) ?? '']))
   if (![...loose.values()].includes('')) return loose
 
   const args = ['for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', 'refs/heads/']
@@ -76,18 +77,10 @@ export async function branchTips(cwd: string, branches: string[]): Promise<Map<s
   )
 }
 
-/** A branch's own file, where it has one, is always the truth, and far cheaper than starting git. Else empty. */
-function readLooseBranch(repository: string, branch: string): string {
-  try {
-    const content = readFileSync(join(repository, '.git/refs/heads', branch), 'utf8')
-    return /^[0-9a-f]{40,64}(?=\n$)/.exec(content)?.[0] ?? ''
-  } catch {
-    return ''
-  }
-}
-
 /** Null when HEAD is detached. */
 export async function currentBranch(cwd: string): Promise<string | null> {
+  const head = readLooseHead(cwd)
+  if (head) return head.branch
   return (await gitOrNull(cwd, ['symbolic-ref', '--quiet', 'HEAD']))?.replace(/^refs\/heads\//, '') ?? null
 }
 
