@@ -7,7 +7,7 @@ const LAYERS = [
   ['runs'],
   ['delivery', 'evidence', 'knowledge', 'skills', 'terminals', 'fleet', 'notify'],
   ['items', 'profiles', 'execution'],
-  ['agents', 'workspaces'],
+  ['agents', 'workspaces', 'okena'],
   ['platform'],
   ['protocol'],
 ]

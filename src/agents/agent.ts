@@ -16,7 +16,9 @@ export interface AgentRequest {
 
 export interface UnattendedRequest extends Pick<AgentRequest, 'model' | 'effort' | 'permissions' | 'mcpUrl'> {
   /** The start of a shell command that it may run at any level, if it has a shell there. */
-  allowedCommand: string
+  allowedCommand?: string
+  /** The terminal is not Helm's, so the arguments alone connect the agent to MCP. */
+  isOutsideHelm?: boolean
 }
 
 export interface Invocation {

@@ -81,10 +81,17 @@ function invoke(request: AgentRequest): Invocation {
 }
 
 /** The mode comes last, since the list of tools would take the message for one of them. */
-function unattended({ model, effort, permissions, mcpUrl, allowedCommand }: UnattendedRequest): string[] {
-  const { mode, allowed } = permissionsAt(permissions)
-  const tools = ['--allowedTools', ...allowed, `Bash(${allowedCommand}:*)`]
-  return [...forPerson(model, mcpUrl), ...(effort ? ['--effort', effort] : []), ...tools, ...mode]
+function unattended(request: UnattendedRequest): string[] {
+  const { model, effort, mcpUrl, allowedCommand, isOutsideHelm } = request
+  const { mode, allowed } = permissionsAt(request.permissions)
+  const argv = forPerson(model, isOutsideHelm ? undefined : mcpUrl)
+  if (effort) argv.push('--effort', effort)
+  if (allowedCommand) allowed.push(`Bash(${allowedCommand}:*)`)
+  if (isOutsideHelm) {
+    argv.push('--mcp-config', mcpConfig(mcpUrl))
+    allowed.push(`mcp__${MCP_SERVER}`)
+  }
+  return [...argv, '--allowedTools', ...allowed, ...mode]
 }
 
 function permissionsAt(asked: PermissionLevel): {

@@ -8,6 +8,7 @@ import { keepAwakeProgram } from '../platform/steps/step.ts'
 import { damagedDatabase } from '../platform/storage-errors.ts'
 import { viewProjects } from '../projects/inspect.ts'
 import type { AgentView, Finding, ProjectView } from '../protocol/daemon.ts'
+import { CANNOT_BE_CONFINED } from '../protocol/okena.ts'
 import { firstLine, formatBytes } from '../protocol/text.ts'
 import { findAddonProblem } from '../terminals/host-link.ts'
 import type { Services } from './services.ts'
@@ -32,6 +33,7 @@ export async function diagnose(services: Services, profileId: string): Promise<F
     checkGh(projects, config.current.github.createPrs),
     config.current.solver.keepAwake ? checkKeepAwake() : [],
     checkTerminals(services),
+    checkOkenaIfUsed(services, profileId),
     services.automation.flatMap((feature) => feature.findings?.() ?? []),
     checkProjects(projects),
     checkSources(services, profileId),
@@ -137,6 +139,15 @@ async function checkTerminals({ terminals }: Services): Promise<Finding> {
   if (problem) return { subject: 'terminals', level: 'warning', text: problem }
   const text = hostPid ? `${terminals.store.all().length} in the host (pid ${hostPid})` : 'none open'
   return { subject: 'terminals', level: 'ok', text }
+}
+
+async function checkOkenaIfUsed({ config, profiles }: Services, profileId: string): Promise<Finding[]> {
+  const { solver, spawner } = config.current
+  if (solver.type !== 'okena' && spawner.name !== 'okena') return []
+  const { checkOkena } = await import('../okena/doctor.ts')
+  const findings = await checkOkena(profiles.projectsOf(profileId).map(({ repoPath }) => repoPath))
+  if (solver.type !== 'okena' || !solver.sandbox) return findings
+  return [...findings, { subject: 'okena', level: 'error', text: CANNOT_BE_CONFINED }]
 }
 
 function checkProjects(projects: ProjectView[]): Finding[] {

@@ -18,7 +18,10 @@ const lacking =
 const SOLVERS: Record<SolverType, (dependencies: Dependencies) => Promise<Solver>> = {
   default: async ({ agentVariables }) => createLocalSolver(agentVariables),
 
-  okena: async () => lacking('Okena'),
+  async okena({ agentVariables }) {
+    const { createOkenaSolver } = await import('../execution/okena/okena-solver.ts')
+    return createOkenaSolver(agentVariables)
+  },
 
   worker: async () => lacking('worker'),
 }

@@ -53,8 +53,13 @@ export async function runAgent(run: Run, variables: Environment): Promise<AgentO
   if (outcome.kind === 'completed' && outcome.deniedTools.length > 0) {
     tell(run, 'warning', describeDenials(outcome))
   }
+  return recordOutcome(run, outcome)
+}
 
-  outcome = { ...outcome, message: truncate(outcome.message, MAX_MESSAGE_CHARACTERS) }
+/** Records how the agent ended, with its report. */
+export async function recordOutcome(run: Run, ending: AgentOutcome): Promise<AgentOutcome> {
+  const { job, journal } = run
+  const outcome = { ...ending, message: truncate(ending.message, MAX_MESSAGE_CHARACTERS) }
   const { usage } = journal.progress
   if (usage) journal.emit([['usage', { type: 'usage', usage }]])
   const report = readReport(workspaceOf(run).path, job.item.planDirName, (text) => tell(run, 'warning', text))
@@ -68,7 +73,7 @@ export function describeDenials({ deniedTools }: { deniedTools: string[] }): str
   return `The agent was refused ${listSome([...new Set(deniedTools)])}. The setting solver.permissions decides what it may use.`
 }
 
-function promptFor(run: Run, inSession: boolean): string {
+export function promptFor(run: Run, inSession: boolean): string {
   const workspace = workspaceOf(run)
   const plan = readPlanArtifacts(workspace.path, run.job.item.planDirName)
   return buildPrompt({
@@ -78,6 +83,22 @@ function promptFor(run: Run, inSession: boolean): string {
     inSession,
     checks: run.journal.progress.commands?.verify ?? [],
   })
+}
+
+export function agentEnvironment(run: Run, variables: Environment): Environment {
+  const { item, kind, selection } = run.job
+  const workspace = workspaceOf(run)
+  return {
+    ...UNATTENDED,
+    ...variables,
+    [MCP_URL_VARIABLE]: mcpUrlOf(variables.HELM_URL ?? ''),
+    [MCP_TOKEN_VARIABLE]: variables.HELM_TOKEN ?? '',
+    ...workspaceVariables(item, workspace),
+    HELM_RESULT_FILE: join(workspace.path, reportFile(item.planDirName)),
+    HELM_ATTEMPT_KIND: kind,
+    HELM_MODEL: selection.model ?? '',
+    HELM_EFFORT: selection.effort ?? '',
+  }
 }
 
 interface Conversation {
@@ -106,17 +127,7 @@ async function converse(
       folder: stepScope(run).folderOf(step),
       argv,
       cwd: workspace.path,
-      env: {
-        ...UNATTENDED,
-        ...variables,
-        [MCP_URL_VARIABLE]: mcpUrl,
-        [MCP_TOKEN_VARIABLE]: variables.HELM_TOKEN ?? '',
-        ...workspaceVariables(job.item, workspace),
-        HELM_RESULT_FILE: join(workspace.path, reportFile(job.item.planDirName)),
-        HELM_ATTEMPT_KIND: job.kind,
-        HELM_MODEL: selection.model ?? '',
-        HELM_EFFORT: selection.effort ?? '',
-      },
+      env: agentEnvironment(run, variables),
       stdin: prompt,
       timeoutMs: settings.timeoutMinutes * MINUTE,
       leftovers: 'end',

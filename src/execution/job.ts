@@ -146,6 +146,8 @@ export interface Progress {
   prompt?: string
   /** Sent to a new session, after the agent refused to resume the old one. */
   replacementPrompt?: string
+  /** Recorded before anything is typed there. */
+  okenaPane?: { profile: string; projectId: string; terminalId: string }
   /** What the agent has asked a person. */
   question?: string
   sessionId?: string
@@ -187,7 +189,7 @@ export interface Ending {
 }
 
 export function couldNotBegin({ outcome }: Ending): boolean {
-  return outcome === 'knowledge_failed' || outcome === 'workspace_failed'
+  return ['solver_unavailable', 'knowledge_failed', 'workspace_failed'].includes(outcome)
 }
 
 /** An activity with a key that is the same each time the Attempt passes that point. */

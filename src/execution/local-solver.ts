@@ -4,7 +4,7 @@ import { asStorageError } from '../platform/storage-errors.ts'
 import type { AttemptOutcome } from '../protocol/attempts.ts'
 import { messageOf } from '../protocol/errors.ts'
 import { codeBlock, inlineCode, listSome } from '../protocol/text.ts'
-import { describeDenials } from './agent-phase.ts'
+import { describeDenials, runAgent } from './agent-phase.ts'
 import { collectWork, noteWhereAgentStopped } from './collect.ts'
 import type { AgentOutcome, Ending, Job, Run, Solver, Work } from './job.ts'
 import { NoPlaceForBrief } from './knowledge/files.ts'
@@ -26,12 +26,16 @@ const AGENT_FAILURES: Partial<Record<AgentOutcome['kind'], AttemptOutcome>> = {
   interrupted: 'interrupted',
 }
 
-/** Runs Attempts on this machine. `agentVariables` gives what the agent alone is told, such as its token. */
-export function createLocalSolver(agentVariables: (job: Job) => Environment): Solver {
+/**
+ * Runs Attempts on this machine. `agentVariables` gives what the agent alone is told, such as its token, and `start`
+ * says how it is run.
+ */
+export function createLocalSolver(agentVariables: (job: Job) => Environment, start = runAgent): Solver {
   return async (run) => {
     try {
       if (!run.journal.progress.start) await prepareWorkspace(run)
-      const agent = run.journal.progress.agent ?? (await runAgentOrAlmanac(run, agentVariables(run.job)))
+      const agent =
+        run.journal.progress.agent ?? (await runAgentOrAlmanac(run, agentVariables(run.job), start))
       const ofWork = await judgeWork(run, agent)
       const ending = run.job.loop ? await judgeLoop(run, ofWork) : ofWork
       return run.signal.aborted ? CANCELLED : ending

@@ -2,7 +2,7 @@ import { lstatSync, mkdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import * as z from 'zod'
 import { decodeText } from '../platform/decode.ts'
-import { ifExists, isInside, realPath } from '../platform/files.ts'
+import { ifExists, isInside, isOccupied, realPath } from '../platform/files.ts'
 import type { AgentReport } from '../protocol/attempts.ts'
 import { truncate } from '../protocol/text.ts'
 import { gitOrNull } from '../workspaces/git.ts'
@@ -30,6 +30,11 @@ const reportSchema = z.object({
 /** Relative to the workspace. */
 export function reportFile(planDirName: string): string {
   return `${planFolder(planDirName)}/solver-result.json`
+}
+
+/** Whatever it holds. */
+export function hasReport(workspacePath: string, planDirName: string): boolean {
+  return isOccupied(join(workspacePath, reportFile(planDirName)))
 }
 
 /** Null for a file that is missing or invalid; `warn` hears of the second. A link is not followed. */

@@ -19,15 +19,13 @@ import type { DaemonInfo } from '../protocol/daemon.ts'
 import { HelmError, messageOf } from '../protocol/errors.ts'
 import type { PlanReply } from '../protocol/items.ts'
 import type { PlanRequest } from '../protocol/requests.ts'
-import { choreScope } from '../runs/chore-scope.ts'
 import { resolveSelection } from '../runs/freeze.ts'
+import { openItemWorkspace } from '../runs/item-workspace.ts'
 import type { BranchNamer } from '../runs/queue.ts'
 import type { Terminals } from '../terminals/terminals.ts'
 import { noteCopies } from '../workspaces/copy-files.ts'
 import { excludeFiles } from '../workspaces/excludes.ts'
-import { defaultBranchName, planDirNameFor, planFolder, worktreeFolderOf } from '../workspaces/names.ts'
-import { createWorktree, openMain, reopenWorktree, type WorkspaceKeeper } from '../workspaces/open.ts'
-import type { Workspace } from '../workspaces/workspace.ts'
+import { planDirNameFor, planFolder } from '../workspaces/names.ts'
 import { fetchPlanningBrief } from './brief.ts'
 import { writePlanFolder } from './plan-folder.ts'
 import { describeSession, openSession, type PreparedPlan } from './session.ts'
@@ -76,7 +74,8 @@ export class Planner {
 
   async #spawn(plan: PreparedPlan, name: string, spawner: Spawner): Promise<PlanReply> {
     const { items, terminals, info } = this.#dependencies
-    const { item, folder, planDirName, selection } = plan
+    const { item, planDirName, selection } = plan
+    const folder = plan.workspace.path
     const session = describeSession(plan, terminals, mcpUrlOf(info().url))
     const { hint, terminalId = null } = await openSession(name, spawner, session)
     if (terminalId && items.reload(item).status === 'active') items.update(item, { claimedBy: terminalId })
@@ -102,7 +101,8 @@ export class Planner {
     const task = taskContext(item, store.texts(item))
     const brief = await fetchPlanningBrief(knowledge.briefs, item, task)
     const notices: string[] = []
-    const workspace = await this.#open(item, selection, notices)
+    const wanted = { mode: selection.workspace, notify: (text: string) => notices.push(text) }
+    const workspace = await openItemWorkspace(item, wanted, this.#dependencies)
 
     const planDirName = item.planDirName ?? planDirNameFor(item)
     const sidecars = { workspacePath: workspace.path, planDirName }
@@ -128,30 +128,7 @@ export class Planner {
       selection: runsElsewhere ? { ...item.selection, workspace: workspace.mode } : item.selection,
     }
     const planned = store.transition(item.id, 'plan', { changes, payload: { notice: notices.join(' ') } })
-    return { item: planned, folder: workspace.path, planDirName, selection }
-  }
-
-  async #open(item: Item, selection: Selection, notices: string[]): Promise<Workspace> {
-    const { items, profiles } = this.#dependencies
-    const project = profiles.requireProject(item.profileId, item.projectSlug ?? '')
-    const request = {
-      repoPath: project.repoPath,
-      worktreeFolder: worktreeFolderOf(project),
-      branch: item.wantedBranch ?? defaultBranchName(item),
-      baseRef: item.baseRef ?? 'HEAD',
-      isFork: item.baseItemId !== null,
-    }
-    if (selection.workspace === 'main') return openMain(item.workspace, request)
-    const keeper: WorkspaceKeeper = {
-      scope: choreScope(item, this.#dependencies),
-      save: (workspace) => items.update(item, { workspace }),
-      notify: (text) => notices.push(text),
-    }
-    const workspace = item.workspace
-      ? await reopenWorktree(item.workspace, request.baseRef, keeper)
-      : await createWorktree(request, keeper)
-    keeper.save(workspace)
-    return workspace
+    return { item: planned, workspace, planDirName, selection }
   }
 }
 

@@ -6,19 +6,20 @@ import type { Selection } from '../protocol/attempts.ts'
 import { HelmError, messageOf } from '../protocol/errors.ts'
 import type { Terminals } from '../terminals/terminals.ts'
 import { planFolder } from '../workspaces/names.ts'
+import type { Workspace } from '../workspaces/workspace.ts'
 import { PROMPT_FILE } from './plan-folder.ts'
 import type { OpenedSession, PlanningSession, Spawner } from './spawners/spawner.ts'
 import { withinLimit } from './spawners/time-limit.ts'
 
 export interface PreparedPlan {
   item: Item
-  folder: string
+  workspace: Workspace
   planDirName: string
   selection: Selection
 }
 
 export function describeSession(
-  { item, folder, planDirName, selection }: PreparedPlan,
+  { item, workspace, planDirName, selection }: PreparedPlan,
   terminals: Terminals,
   mcpUrl: string,
 ): PlanningSession {
@@ -29,7 +30,9 @@ export function describeSession(
     AGENTS[agent].interactive?.(model, message, url) ?? []
   return {
     item: { id: item.id, number: labelOf(item), title: item.title },
-    folder,
+    folder: workspace.path,
+    repoPath: workspace.repoPath,
+    branch: workspace.branch,
     planDirName,
     agent,
     model,
@@ -63,6 +66,7 @@ export async function openSession(
   } catch (error) {
     const isHelms = error instanceof HelmError
     const message = `${session.item.number} is ready to be planned, but the spawner "${name}" failed. ${messageOf(error)}`
-    throw new HelmError(isHelms ? error.code : 'unavailable', message, { sessionMayExist: !isHelms })
+    const sessionMayExist = !isHelms || error.extra.sessionMayExist === true
+    throw new HelmError(isHelms ? error.code : 'unavailable', message, { sessionMayExist })
   }
 }

@@ -19,6 +19,7 @@ export type AttemptOutcome =
   | 'cancelled'
   | 'knowledge_failed'
   | 'workspace_failed'
+  | 'solver_unavailable'
   | 'error'
 
 export interface Selection {

@@ -76,6 +76,7 @@ const LABELS: Record<string, [label: string, tone: Tone, detail?: string]> = {
   knowledge_delivery_delayed: ['Knowledge delivery will be retried', 'amber', 'error'],
   knowledge_delivery_blocked: ['Knowledge delivery blocked', 'red', 'error'],
   workspace_cleaned: ['Worktree cleaned', 'gray', 'snapshot'],
+  workspace_created: ['Worktree made', 'gray', 'notice'],
   workspace_kept: ['Worktree kept', 'amber', 'reason'],
   workspace_restored: ['Worktree restored', 'gray', 'notice'],
 }

@@ -1,5 +1,6 @@
 import type { AttemptPhase, Verification } from './attempts.ts'
 import type { KnowledgeEvidence } from './knowledge.ts'
+import type { OkenaWorkspace } from './okena.ts'
 import type {
   AlmanacRun,
   Blocker,
@@ -219,7 +220,7 @@ export interface ItemDetail extends ItemReply, Partial<KnowledgeEvidence> {
   prompt: string
   sourceTask: TaskContext | null
   planArtifacts: { name: string; content: string }[]
-  okenaWorkspace: { state: string; label: string; detail: string; branchName: string | null }
+  okenaWorkspace: OkenaWorkspace
 }
 
 export interface PlanReply {

@@ -51,6 +51,7 @@ export const OUTCOME_NOTES: Record<AttemptOutcome, Note> = {
   asked: { text: 'Asked a question', tone: 'amber' },
   unfinished: { text: 'Loop unfinished', tone: 'amber' },
   cancelled: { text: 'Cancelled', tone: 'gray' },
+  solver_unavailable: { text: 'Solver unavailable', tone: 'red' },
   knowledge_failed: { text: 'No knowledge brief', tone: 'red' },
   workspace_failed: { text: 'Workspace failed', tone: 'red' },
   error: { text: 'Helm failed', tone: 'red' },

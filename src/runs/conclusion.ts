@@ -67,6 +67,7 @@ export class Conclusions {
       case 'login_required':
         this.#defer(item, attempt, ending)
         break
+      case 'solver_unavailable':
       case 'knowledge_failed':
       case 'workspace_failed':
         this.#failToBegin(item, attempt, ending)
@@ -108,7 +109,7 @@ export class Conclusions {
     const phase = phaseOf(ending)
     const { items, timers } = this.#dependencies
     const starts = attempt.spec.run.workspaceFailures + 1
-    const mayRetry = phase !== 'knowledge' && starts < MAX_WORKSPACE_STARTS
+    const mayRetry = phase !== 'knowledge' && phase !== 'solve' && starts < MAX_WORKSPACE_STARTS
     const waitingUntil = mayRetry ? fromNow(starts * WORKSPACE_RETRY_STEP) : null
     const changes = {
       errorMessage: error,
@@ -175,6 +176,7 @@ export class Conclusions {
 }
 
 function phaseOf({ outcome, isRetryable }: Ending): ErrorPhase {
+  if (outcome === 'solver_unavailable') return 'solve'
   if (outcome !== 'knowledge_failed') return 'worktree'
   return isRetryable ? 'knowledge_retryable' : 'knowledge'
 }

@@ -18,6 +18,7 @@ import type { ItemDetail, ItemReply, Neighbour, RunObservation } from '../protoc
 import { allProviders, mayServe } from '../protocol/provider-config.ts'
 import { readPlanArtifacts } from '../workspaces/plan-files.ts'
 import { wasCutShort } from './continuation.ts'
+import { viewOkenaWorkspace } from './okena/workspace-view.ts'
 import type { Queue } from './queue.ts'
 
 const OBSERVED_EVENTS = 200
@@ -70,9 +71,11 @@ export class ItemPresenter {
   }
 
   async detail(requested: Item, context: ApiContext): Promise<ItemDetail> {
-    const mergesLocally = await hasNoForge(requested)
+    const [mergesLocally, okenaWorkspace] = await Promise.all([
+      hasNoForge(requested),
+      viewOkenaWorkspace(requested, this.#dependencies.config.current),
+    ])
     const item = this.#dependencies.items.reload(requested)
-    const { workspace } = item
     const store = this.#dependencies.items.of(item.profileId)
     const { prompt, sourceTask } = store.texts(item)
     return {
@@ -85,12 +88,7 @@ export class ItemPresenter {
       prompt,
       sourceTask,
       planArtifacts: this.#planOf(item, context),
-      okenaWorkspace: {
-        state: 'unavailable',
-        label: 'Okena unavailable',
-        detail: 'This version of Helm does not connect to Okena',
-        branchName: workspace?.branch ?? null,
-      },
+      okenaWorkspace,
     }
   }
 

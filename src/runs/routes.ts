@@ -15,11 +15,12 @@ import {
 import { LIMITS } from '../protocol/values.ts'
 import { readBoard } from './board.ts'
 import type { RunCommands } from './commands.ts'
+import type { OpenDependencies } from './okena/open.ts'
 import type { ItemPresenter } from './presenter.ts'
 import type { Queue } from './queue.ts'
 import { type RollbackDependencies, rollBack } from './rollback.ts'
 
-interface Dependencies extends RollbackDependencies {
+interface Dependencies extends RollbackDependencies, OpenDependencies {
   handlers: ItemHandlers
   presenter: ItemPresenter
   commands: RunCommands
@@ -72,6 +73,11 @@ export function runRoutes(dependencies: Dependencies): Routes {
       dependencies,
     )
     return reply(context, { ...presenter.reply(handlers.itemOf(context), context), rollback })
+  })
+
+  routes.post('/items/:id/open-okena', async (context) => {
+    const { openInOkena } = await import('./okena/open.ts')
+    return reply(context, await openInOkena(handlers.itemOf(context), dependencies))
   })
 
   routes.post('/queue/pause', (context) => {

@@ -165,6 +165,7 @@ test('a spawner is a folder that exports createSpawner, and a broken one changes
   expect((await helm.get('/config')).spawnerAdapters).toEqual([
     'default',
     'manual',
+    'okena',
     'empty',
     'failing',
     'tmux',
@@ -174,7 +175,7 @@ test('a spawner is a folder that exports createSpawner, and a broken one changes
     label: 'empty',
     problem: expect.stringContaining('does not export createSpawner'),
   })
-  expect((await helm.try(item, 'plan', { spawner: 'okena' })).error).toContain('There is no spawner "okena"')
+  expect((await helm.try(item, 'plan', { spawner: 'kitty' })).error).toContain('There is no spawner "kitty"')
   expect(await helm.item(item)).toMatchObject({ status: 'ready', workspace: null })
   expect(await helm.try(item, 'plan', { spawner: 'failing' })).toMatchObject({
     error: expect.stringContaining('No display.'),

@@ -28,7 +28,8 @@ mkdir -p "$HOME/runs/$HELM_ITEM_NUMBER" "$HOME/sessions" "$HOME/gates"
 RUN=1
 until mkdir "$HOME/runs/$HELM_ITEM_NUMBER/$RUN" 2>/dev/null; do RUN=$((RUN + 1)); done
 record=$HOME/runs/$HELM_ITEM_NUMBER/$RUN
-cat >"$record/prompt"
+case $* in *.helm-prompt.txt*) in_pane=true ;; *) in_pane=false ;; esac
+if $in_pane; then cat .helm-prompt.txt; else cat; fi >"$record/prompt"
 printf '%s\n' "$@" >"$record/args"
 env >"$record/env"
 echo $$ >"$record/pid"
@@ -68,6 +69,20 @@ gate() {
   touch "$HOME/gates/$1.reached"
   until [ -e "$HOME/gates/$1.open" ]; do sleep 0.05; done
 }
+
+# In a pane of Okena it prints plain text, and its result appears only at its end.
+if $in_pane; then
+  say() { echo "$1"; }
+  report() { printf '%s\n' "{\"summary\":\"$1\"${2:+,$2}}" >"$record/report"; }
+  result() {
+    [ ! -e "$record/report" ] || cp "$record/report" "$HELM_RESULT_FILE"
+    exit 0
+  }
+  usage_limit() {
+    echo "■ You've hit your usage limit. Try again in 2 seconds."
+    exit 1
+  }
+fi
 
 script=$HOME/agent/$HELM_ITEM_NUMBER.sh
 [ -e "$script" ] || script=$HOME/agent/default.sh

@@ -2,6 +2,7 @@ import { toast } from 'sonner'
 import type { ItemCommand } from '../../protocol/client.ts'
 import type { ItemDetail } from '../../protocol/items.ts'
 import { itemLink } from '../../protocol/links.ts'
+import { openInOkena } from '../../protocol/okena.ts'
 import type { SelectionRequest } from '../../protocol/requests.ts'
 import { plural } from '../../protocol/text.ts'
 import type { Status } from '../../protocol/values.ts'
@@ -69,6 +70,7 @@ export function actionsOn(
         item: item.id,
         name: item.workspace ? item.number : `${item.number} (no workspace yet)`,
       }),
+    'item.okena': async () => toast((await openInOkena(client.call, item.id)).hint),
     'item.takeOver': async () => (await confirmTakeOver(item)) && takeOver(item.id),
     'item.refresh': () => send('refresh'),
     'item.triage': () => send('ai/assess'),

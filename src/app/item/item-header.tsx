@@ -32,7 +32,15 @@ function titleOfStep(id: CommandId, item: ItemDetail): string | undefined {
 /** The menu begins with what moves the work on, which is whatever is not listed here. */
 const LATER_GROUPS: ItemCommandId[][] = [
   ['item.addBlocker', 'item.addDependant'],
-  ['item.editor', 'item.terminal', 'item.takeOver', 'item.viewPr', 'item.viewSource', 'item.copy'],
+  [
+    'item.editor',
+    'item.terminal',
+    'item.okena',
+    'item.takeOver',
+    'item.viewPr',
+    'item.viewSource',
+    'item.copy',
+  ],
   ['item.refresh', 'item.triage', 'item.sourceTask', 'item.clean', 'item.restore'],
   ['item.manual', 'item.reopen', 'item.done', 'item.reject', 'item.cancel', 'item.drop'],
 ]

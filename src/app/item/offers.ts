@@ -89,6 +89,7 @@ export function offersFor(item: ItemDetail): Record<ItemCommandId, boolean> {
     'item.addDependant': canLink,
     'item.editor': workspace !== null && !workspace.cleaned,
     'item.terminal': workspace ? !workspace.cleaned : item.projectSlug !== null,
+    'item.okena': canRun && item.okenaWorkspace.isInstalled,
     'item.takeOver':
       canRun && workspace !== null && !workspace.cleaned && item.startedAt !== null && status !== 'ready',
     'item.viewPr': Boolean(links.pr?.url),
@@ -130,7 +131,7 @@ function rank(item: ItemDetail, tab: ItemTab): [candidates: CommandId[], others:
         ['item.editor', 'item.done'],
       ]
     case 'running':
-      return [[], ['item.takeOver', 'item.cancel']]
+      return [[], [item.okenaWorkspace.state === 'open' ? 'item.okena' : 'item.takeOver', 'item.cancel']]
     case 'review':
       return [
         rankInReview(item, tab),

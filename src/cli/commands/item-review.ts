@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import type { HelmClient } from '../../protocol/client.ts'
 import { HelmError } from '../../protocol/errors.ts'
+import { openInOkena } from '../../protocol/okena.ts'
 import { plural } from '../../protocol/text.ts'
 import { type ClientOptions, connect, withClientOptions, withReadOptions } from '../connection.ts'
 import { collect, type SelectionOptions, selectionOf, withSelectionOptions } from '../input.ts'
@@ -58,6 +59,15 @@ export function defineItemReview(item: Command): void {
       const body = { path: place?.path, line: place?.startLine }
       const opened = await connect(options).command(reference, 'open-editor', body)
       present(options, opened, ({ workspace }) => [`Opened ${safe(workspace?.path ?? '')}`])
+    })
+
+  withClientOptions(
+    item.command('open-okena').description('Show its workspace in Okena, making it if need be'),
+  )
+    .argument(...REFERENCE)
+    .action(async (reference: string, options: ClientOptions) => {
+      const opened = await openInOkena(connect(options).call, reference)
+      present(options, opened, ({ hint, worktreePath }) => [safe(hint), safe(worktreePath)])
     })
 }
 

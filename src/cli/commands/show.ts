@@ -57,6 +57,10 @@ function describe(item: ItemDetail, attempts: Attempt[], daemon: string, isFull 
         safe(`${workspace.path}${workspace.cleaned ? ' (cleaned; `restore` brings it back)' : ''}`),
     ],
     [
+      'Okena',
+      item.okenaWorkspace.isInstalled && safe(`${item.okenaWorkspace.label}. ${item.okenaWorkspace.detail}`),
+    ],
+    [
       'Run Context',
       item.runContextEdited && `edited; \`helm item context ${item.number}\` shows what the agent gets`,
     ],

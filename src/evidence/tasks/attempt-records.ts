@@ -28,6 +28,7 @@ const OBSERVATIONS: Record<AttemptOutcome, Observation> = {
   asked: 'handoff_required',
   unfinished: 'validation_failure',
   cancelled: 'abort',
+  solver_unavailable: 'error',
   knowledge_failed: 'error',
   workspace_failed: 'error',
   error: 'error',

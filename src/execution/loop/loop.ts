@@ -2,7 +2,7 @@ import type { Environment } from '../../platform/environment.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { planFolder } from '../../workspaces/names.ts'
 import { findSpec } from '../../workspaces/plan-files.ts'
-import { runAgent } from '../agent-phase.ts'
+import type { runAgent } from '../agent-phase.ts'
 import type { AgentOutcome, Ending, Progress, Run } from '../job.ts'
 import { workspaceOf } from '../run-scope.ts'
 import { prepareAlmanac } from './almanac-prepare.ts'
@@ -39,8 +39,12 @@ async function beginLoop(run: Run): Promise<Progress> {
   return engine === 'almanac' ? prepareAlmanac(run, specPath) : beginIteration(run, specPath)
 }
 
-export function runAgentOrAlmanac(run: Run, variables: Environment): Promise<AgentOutcome> {
-  return isAlmanacAttempt(run.job) ? runAlmanac(run, variables) : runAgent(run, variables)
+export function runAgentOrAlmanac(
+  run: Run,
+  variables: Environment,
+  start: typeof runAgent,
+): Promise<AgentOutcome> {
+  return isAlmanacAttempt(run.job) ? runAlmanac(run, variables) : start(run, variables)
 }
 
 /** However the agent has ended, and before its work is committed. */

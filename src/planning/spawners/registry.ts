@@ -10,12 +10,14 @@ import type { SpawnerView } from '../../protocol/plans.ts'
 import { listChoices } from '../../protocol/text.ts'
 import * as helmTerminal from './default/index.ts'
 import * as manual from './manual/index.ts'
+import * as okena from './okena/index.ts'
 import type { Spawner, SpawnerModule } from './spawner.ts'
 import { withinLimit } from './time-limit.ts'
 
 const BUILT_IN = new Map<string, SpawnerModule>([
   ['default', helmTerminal],
   ['manual', manual],
+  ['okena', okena],
 ])
 const LOAD_LIMIT = 10 * SECOND
 const ENTRY_FILES = ['index.mjs', 'index.js']
@@ -40,10 +42,13 @@ export class Spawners {
 
   list(): Promise<SpawnerView[]> {
     const view = (name: string): Promise<SpawnerView> =>
-      this.require(name).then(
-        ({ label }) => ({ name, label: typeof label === 'string' ? label : name, problem: null }),
-        (error) => ({ name, label: name, problem: messageOf(error) }),
-      )
+      this.require(name)
+        .then((spawner) => ({
+          name,
+          label: typeof spawner.label === 'string' ? spawner.label : name,
+          problem: spawner.findProblem?.()?.toString() ?? null,
+        }))
+        .catch((error) => ({ name, label: name, problem: messageOf(error) }))
     return Promise.all(this.names().map(view))
   }
 

@@ -6,6 +6,9 @@ export interface PlanningSession {
   item: { id: string; number: string; title: string }
   /** The workspace. */
   folder: string
+  repoPath: string
+  /** Null in Main. */
+  branch: string | null
   planDirName: string
   agent: AgentName
   model: string | null
@@ -24,6 +27,8 @@ export interface OpenedSession {
 /** Puts a planning session in front of a person. It has no part in how the Item is run later. */
 export interface Spawner {
   label?: string
+  /** Why it could not open any session now. Asked when spawners are listed. */
+  findProblem?(): string | null
   /** Resolves once the session is open, and does not wait for its end. */
   open(session: PlanningSession): OpenedSession | Promise<OpenedSession>
 }

@@ -5,7 +5,9 @@ import { codeOf } from '../../protocol/errors.ts'
 import { ifExists, makePrivateFolder, readIfExists, readTail } from '../files.ts'
 import { WRAPPER_SCRIPT } from './wrapper.ts'
 
-export type StopReason = 'timeout' | 'cancelled' | 'budget' | 'output_limit'
+/** The last three are for an agent that is watched in a terminal. */
+export type StopReason =
+  'timeout' | 'cancelled' | 'budget' | 'output_limit' | 'finished' | 'idle' | 'pane_closed'
 
 /** The claim of a step that was stopped before any wrapper took it. */
 const NOBODY = 'nobody'

@@ -94,7 +94,8 @@ export function keepAwakeProgram(platform: NodeJS.Platform): string {
   return platform === 'darwin' ? 'caffeinate' : 'systemd-inhibit'
 }
 
-async function launch(step: Step, files: StepFiles): Promise<void> {
+/** What `/bin/sh` is given to run the step. It must lead its own process group. */
+export function wrapperArguments(step: Step, files: StepFiles): string[] {
   const settings = [
     step.folder,
     String(Math.ceil((step.timeoutMs / SECOND) * TICKS_PER_SECOND)),
@@ -102,7 +103,11 @@ async function launch(step: Step, files: StepFiles): Promise<void> {
     step.keepAwake ? keepAwakeProgram(process.platform) : 'no',
     step.separateErrors ? 'stderr' : 'stdout',
   ]
-  const wrapper = spawn('/bin/sh', [files.path('run.sh'), ...settings, ...step.argv], {
+  return [files.path('run.sh'), ...settings, ...step.argv]
+}
+
+async function launch(step: Step, files: StepFiles): Promise<void> {
+  const wrapper = spawn('/bin/sh', wrapperArguments(step, files), {
     cwd: step.cwd,
     env: childEnvironment({ ...step.env, PWD: step.cwd, [STEP_VARIABLE]: step.folder }),
     detached: true,

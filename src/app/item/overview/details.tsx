@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import { describeEvent } from '../../../protocol/event-labels.ts'
 import type { ItemDetail } from '../../../protocol/items.ts'
 import { describeSelection } from '../../../protocol/labels.ts'
+import type { OkenaWorkspace } from '../../../protocol/okena.ts'
 import { formatTime, plural } from '../../../protocol/text.ts'
 import { CommandButton } from '../../commands/command-button.tsx'
 import { client } from '../../daemon/client.ts'
@@ -10,7 +11,9 @@ import { ENGINE_LABELS } from '../../plan/loop-settings.tsx'
 import { Disclosure } from '../../ui/disclosure.tsx'
 import { Loaded } from '../../ui/loaded.tsx'
 import { CopyButton } from '../../ui/output.tsx'
+import { Prose } from '../../ui/prose.tsx'
 import { Section } from '../../ui/section.tsx'
+import { offersFor } from '../offers.ts'
 import { useSelection } from '../selection-draft.ts'
 import { TerminalLink } from '../terminal-link.tsx'
 
@@ -49,6 +52,7 @@ export function Details({ item }: { item: ItemDetail }): ReactNode {
         {item.baseRef && <Fact name="Base" code={item.baseRef} />}
         {branch && <Fact name="Branch" code={branch} />}
         {workspace && !workspace.cleaned && <Fact name="Workspace" code={workspace.path} />}
+        {offersFor(item)['item.okena'] && <OkenaFact preview={item.okenaWorkspace} />}
         <Fact name="Created">{formatTime(item.createdAt)}</Fact>
       </dl>
       <div className="-mx-1.5 mt-1">
@@ -57,6 +61,23 @@ export function Details({ item }: { item: ItemDetail }): ReactNode {
         </Disclosure>
       </div>
     </Section>
+  )
+}
+
+function OkenaFact({ preview: { state, detail } }: { preview: OkenaWorkspace }): ReactNode {
+  const canOpen = state !== 'unavailable' && state !== 'standalone'
+  return (
+    <>
+      <dt className="flex h-7 items-center text-muted">Okena</dt>
+      <dd className="flex min-h-7 items-center gap-1">
+        <Prose text={detail} className="py-1 text-muted" />
+        {canOpen && (
+          <CommandButton command="item.okena" variant="quiet">
+            Open
+          </CommandButton>
+        )}
+      </dd>
+    </>
   )
 }
 
