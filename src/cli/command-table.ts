@@ -11,6 +11,7 @@ export interface CommandEntry {
 
 const WORK = 'Work:'
 const EVIDENCE = 'Evidence:'
+const FLEET = 'Fleet:'
 const LEARNING = 'Learning:'
 const DAEMON = 'Daemon:'
 const SETUP = 'Set-up:'
@@ -113,6 +114,11 @@ export const COMMANDS: Record<string, CommandEntry> = {
     group: EVIDENCE,
     summary: "Sum up a workspace's ledger as text, JSON, Markdown or HTML",
     load: async () => (await import('./commands/report.ts')).defineReport,
+  },
+  shell: {
+    group: FLEET,
+    summary: 'Share a tmux shell with an agent, here or over ssh',
+    load: async () => (await import('./commands/shell.ts')).defineShell,
   },
   skills: {
     group: LEARNING,

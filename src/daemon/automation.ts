@@ -1,3 +1,4 @@
+import { createShells } from '../fleet/shells/feature.ts'
 import { createImports } from '../import/import-feature.ts'
 import { createInsights } from '../learning/insights/insights-feature.ts'
 import { createSkills } from '../learning/skills/skills-feature.ts'
@@ -36,6 +37,7 @@ export function createAutomation(core: CoreServices): Automation {
     createImports(core),
     createInsights(core),
     createSkills(core),
+    createShells(core),
   ]
   return { automation, scheduledReports: schedules.reports }
 }

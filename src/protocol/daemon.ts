@@ -188,6 +188,8 @@ export const FEATURE_EVENTS = [
   'notifications',
   'skills',
   'knowledge',
+  'shells',
+  'shell-activity',
 ] as const
 
 /** Says only that something of this kind has changed. `profileId` is null for what all Profiles share. */

@@ -20,6 +20,22 @@ export interface Shell extends Target {
   createdAt: string
 }
 
+/** What a host last answered. */
+export interface HostShells {
+  alias: string
+  name: string
+  shells: Shell[]
+  error: string | null
+  /** Null until its first answer. */
+  checkedAt: string | null
+  isChecking: boolean
+}
+
+export interface FleetShells {
+  hosts: HostShells[]
+  warnings: string[]
+}
+
 export type AuditKind = 'exec' | `shell_${'open' | 'send' | 'run' | 'read' | 'list' | 'close'}`
 
 /** One line of `activity.jsonl`. */
@@ -36,6 +52,13 @@ export interface AuditRecord {
   has_privilege_escalation: boolean
   /** Null for an attach, which is logged before it begins. */
   exit: number | null
+}
+
+export interface Activity {
+  /** Oldest first. Their text is as it was logged, control characters and all. */
+  records: AuditRecord[]
+  /** How many malformed lines were skipped. */
+  skipped: number
 }
 
 export function isAlias(text: string): boolean {

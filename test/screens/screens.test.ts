@@ -14,6 +14,7 @@ import { startRuleScene, visitRuleScreens } from './rule-scene.ts'
 import { startScene } from './scene.ts'
 import { SCHEDULE_SCREENS, startScheduleScene } from './schedule-scene.ts'
 import { startSetupScene, visitSetupScreens } from './setup-scene.ts'
+import { SHELL_SCREENS, startShellScene } from './shell-scene.ts'
 import { SHOP } from './shop.ts'
 import { startSkillScene, visitSkillScreens } from './skill-scene.ts'
 import { addTerminals } from './terminal-scene.ts'
@@ -90,6 +91,7 @@ const LISTED = {
   desk: [startDeskScene, DESK_SCREENS],
   plans: [startPlanScene, PLAN_SCREENS],
   schedules: [startScheduleScene, SCHEDULE_SCREENS],
+  shells: [startShellScene, SHELL_SCREENS, ['tmux', 'sshd']],
 }
 
 /** Scenes that are walked through step by step. A visit yields the name of each screen that it reaches. */
@@ -172,8 +174,8 @@ describeWith(['gh', 'Chromium'], 'a working day', () => {
   })
 })
 
-for (const [area, [start, screens]] of Object.entries(LISTED)) {
-  describeWith(['Chromium'], `the screens of ${area}`, () => {
+for (const [area, [start, screens, needs = []]] of Object.entries(LISTED)) {
+  describeWith(['Chromium', ...needs], `the screens of ${area}`, () => {
     test.runIf(isWanted(Object.keys(screens)))(IS_ACCESSIBLE, async () => {
       const scene = await start()
       expect(await captureScreens(await openApp(scene.helm, DISPLAY), scene, screens)).toEqual([])

@@ -7,7 +7,7 @@ import { dirname, join } from 'node:path'
 import { read, write } from './sandbox.ts'
 import { until } from './wait.ts'
 
-const SSH_FOLDER = '/usr/bin'
+const PROGRAMS = '/usr/bin'
 
 /** Whoever runs the tests, a new session has bash with the prompt `$ ` and no start-up files. */
 const TMUX_CONFIG = `set -g default-shell /bin/sh
@@ -48,10 +48,10 @@ export class Fleet {
     this.#machines.push(this.local)
     box.env.TMUX_TMPDIR = this.local.env.TMUX_TMPDIR
     symlinkSync(process.env.HELM_TEST_TMUX, join(box.bin, 'tmux'))
-    for (const name of ['ssh-add', 'ssh-agent', 'ssh-keygen']) {
-      symlinkSync(join(SSH_FOLDER, name), join(box.bin, name))
+    for (const name of ['ssh-add', 'ssh-agent', 'ssh-keygen', 'mkfifo']) {
+      symlinkSync(join(PROGRAMS, name), join(box.bin, name))
     }
-    box.program('ssh', `exec ${SSH_FOLDER}/ssh -F '${this.sshConfig}' "$@"`)
+    box.program('ssh', `exec ${PROGRAMS}/ssh -F '${this.sshConfig}' "$@"`)
     // An alias that no test has added fails here, and is never looked up.
     write(this.sshConfig, 'Host *\n  ProxyCommand sh -c "echo no such host >&2"\n', 0o600)
   }
@@ -140,7 +140,7 @@ ForceCommand exec /bin/sh ${login}
   #makeKey(path) {
     mkdirSync(dirname(path), { recursive: true })
     const args = ['-q', '-t', 'ed25519', '-N', '', '-C', 'test', '-f', path]
-    if (!existsSync(path)) execFileSync(join(SSH_FOLDER, 'ssh-keygen'), args)
+    if (!existsSync(path)) execFileSync(join(PROGRAMS, 'ssh-keygen'), args)
     return path
   }
 

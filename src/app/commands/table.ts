@@ -31,6 +31,8 @@ export const COMMANDS = {
   'app.graph': general('Go to the dependency graph', 'g g'),
   'app.ledger': general('Go to the ledger', 'g e'),
   'app.schedules': general('Go to the schedules', 'g s'),
+  'app.shells': general('Go to the shells', 'g t'),
+  'app.newShell': general('New shared shell…', 'g o'),
   'app.skills': general('Go to the skills', 'g h'),
   'app.insights': general('Go to Insights', 'g f'),
   'app.settings': general('Settings', 'mod+,'),

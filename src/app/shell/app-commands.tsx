@@ -51,6 +51,8 @@ export function AppCommands(): ReactNode {
     'app.graph': goToGraph,
     'app.ledger': () => navigate('/ledger'),
     'app.schedules': () => navigate('/schedules'),
+    'app.shells': () => navigate('/shells'),
+    'app.newShell': () => navigate('/shells/new'),
     'app.skills': () => navigate('/skills'),
     'app.insights': () => navigate('/insights'),
     'app.settings': () => navigate('/settings'),

@@ -26,6 +26,7 @@ const GraphPage = lazy(() => import('../graph/graph-page.tsx'))
 const InsightsPage = lazy(() => import('../insights/insights-page.tsx'))
 const LedgerPage = lazy(() => import('../ledger/ledger-page.tsx'))
 const SchedulesPage = lazy(() => import('../schedules/schedules-page.tsx'))
+const ShellsPage = lazy(() => import('../shells/shells-page.tsx'))
 const SkillsPage = lazy(() => import('../skills/skills-page.tsx'))
 const TaskPage = lazy(() => import('../ledger/task-page.tsx'))
 const TerminalWindow = lazy(() => import('../terminals/terminal-window.tsx'))
@@ -86,6 +87,7 @@ function Workbench(): ReactNode {
               {route.page === 'settings' && <SettingsPage section={route.section} entry={route.entry} />}
               {route.page === 'graph' && <GraphPage project={route.project} itemId={route.itemId} />}
               {route.page === 'ledger' && <LedgerPage view={route.view} />}
+              {route.page === 'shells' && <ShellsPage isNew={route.isNew} />}
               {route.page === 'schedules' && <SchedulesPage id={route.id} runId={route.runId} />}
               {route.page === 'skills' && <SkillsPage project={route.project} skill={route.skill} />}
               {route.page === 'insights' && <InsightsPage period={route.period} />}

@@ -1,4 +1,4 @@
-import { CalendarClock, ChartColumn, GraduationCap, type LucideIcon, Workflow } from 'lucide-react'
+import { CalendarClock, ChartColumn, GraduationCap, type LucideIcon, Server, Workflow } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { CommandButton } from '../commands/command-button.tsx'
 import type { CommandId } from '../commands/table.ts'
@@ -7,6 +7,7 @@ import { type Route, useRoute } from '../state/route.ts'
 const PAGES: { page: Route['page']; command: CommandId; title: string; Icon: LucideIcon }[] = [
   { page: 'graph', command: 'app.graph', title: 'Graph', Icon: Workflow },
   { page: 'schedules', command: 'app.schedules', title: 'Schedules', Icon: CalendarClock },
+  { page: 'shells', command: 'app.shells', title: 'Shells', Icon: Server },
   { page: 'skills', command: 'app.skills', title: 'Skills', Icon: GraduationCap },
   { page: 'insights', command: 'app.insights', title: 'Insights', Icon: ChartColumn },
 ]

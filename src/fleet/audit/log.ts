@@ -19,7 +19,7 @@ export function auditPath(): string {
 }
 
 export function escalatesPrivilege(command: string): boolean {
-  return /(^|[\s;|&(])(doas|sudo)(?![\w-])/.test(command)
+  return /(^|[\s;|&(])(doas|sudo)(?![\w.-])/.test(command)
 }
 
 /** Appends one line with one write, which the system keeps whole among other writers. Never throws. */

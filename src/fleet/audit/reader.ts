@@ -1,7 +1,7 @@
 import { watch } from 'node:fs'
 import { dirname } from 'node:path'
 import { makePrivateFolder, readTail } from '../../platform/files.ts'
-import type { AuditRecord } from '../../protocol/shells.ts'
+import type { Activity, AuditRecord } from '../../protocol/shells.ts'
 import { auditPath } from './log.ts'
 
 /** How far back a reader looks in each of the two files. */
@@ -15,13 +15,6 @@ const FIELD_TYPES = {
   cmd: 'string',
   output_preview: 'string',
   has_privilege_escalation: 'boolean',
-}
-
-export interface Activity {
-  /** Oldest first. Their text is as it was logged, so it goes through `plainText` on its way to a terminal. */
-  records: AuditRecord[]
-  /** How many malformed lines were skipped. */
-  skipped: number
 }
 
 /** The latest records, from before the last rotation too. */

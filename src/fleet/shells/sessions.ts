@@ -46,14 +46,19 @@ export function openShell(target: Target, options: RunOptions = {}): Promise<boo
 
 /** Hands this process's terminal to the shell until the person detaches, and gives tmux's exit code. */
 export async function attachShell(target: Target, reach: Reach = {}): Promise<number> {
-  const { alias, label } = target
-  audit({ kind: 'shell_open', alias, session: label, cmd: `attach ${formatTarget(target)}`, exit: null })
-  if (alias !== LOCAL || !process.env.TMUX) {
-    return interactWithHost(alias, tmux(reach, ['new-session', '-A', '-s', sessionName(target)]), reach)
-  }
+  const { alias } = target
+  const script = beginAttach(target, reach)
+  if (alias !== LOCAL || !process.env.TMUX) return interactWithHost(alias, script, reach)
   // tmux refuses to nest, so the client that the person is in moves over.
   await ensureShell(target, reach)
   return interactWithHost(alias, tmux(reach, ['switch-client', '-t', exactly(target)]), reach)
+}
+
+/** Logs an attach, and gives the script that does it. */
+export function beginAttach(target: Target, reach: Reach): string {
+  const { alias, label } = target
+  audit({ kind: 'shell_open', alias, session: label, cmd: `attach ${formatTarget(target)}`, exit: null })
+  return `exec ${tmux(reach, ['new-session', '-A', '-s', sessionName(target)])}`
 }
 
 export function closeShell(target: Target, options: RunOptions = {}): Promise<void> {

@@ -26,7 +26,7 @@ export function exactly(target: Target): string {
 /** tmux's words for a session that is not there, or for a server that is not. */
 export function isAbsent({ exitCode, stderr }: ProcessResult): boolean {
   const absence =
-    /can't find session|no server running|no current target|server exited|error connecting to .*\(No such file/
+    /can't find (session|pane)|no server running|no current target|server exited|error connecting to .*\(No such file/
   return exitCode === 1 && absence.test(stderr)
 }
 

@@ -1,0 +1,47 @@
+import { useQuery } from '@tanstack/react-query'
+import { type ReactNode, useEffect } from 'react'
+import type { FleetShells } from '../../protocol/shells.ts'
+import { CommandButton } from '../commands/command-button.tsx'
+import { client } from '../daemon/client.ts'
+import { reportFailure } from '../shell/report-failure.ts'
+import { navigate } from '../state/route.ts'
+import { Button } from '../ui/button.tsx'
+import { Callout, Failure } from '../ui/callout.tsx'
+import { Header } from '../ui/header.tsx'
+import { Loaded } from '../ui/loaded.tsx'
+import { Page } from '../ui/section.tsx'
+import { askHostsAgain } from './actions.ts'
+import { ActivityFeed } from './activity-feed.tsx'
+import { NewShellDialog } from './new-shell-dialog.tsx'
+import { ShellList } from './shell-list.tsx'
+
+export default function ShellsPage({ isNew }: { isNew: boolean }): ReactNode {
+  const query = useQuery({
+    queryKey: ['shells'],
+    queryFn: () => client.call<FleetShells>('GET', '/shells'),
+    refetchOnMount: 'always',
+  })
+  // What fails this fails the query too, which shows it.
+  useEffect(() => void askHostsAgain().catch(() => {}), [])
+  return (
+    <>
+      <Header title="Shells" facts={null}>
+        <Button variant="quiet" onClick={() => askHostsAgain().catch(reportFailure)}>
+          Refresh
+        </Button>
+        <CommandButton command="app.newShell" />
+      </Header>
+      <Page>
+        {query.data && <Failure error={query.error} />}
+        {query.data?.warnings.map((warning) => (
+          <Callout key={warning} tone="amber" text={warning} />
+        ))}
+        <Loaded query={query}>{({ hosts }) => <ShellList hosts={hosts} />}</Loaded>
+        <ActivityFeed />
+      </Page>
+      {isNew && query.data && (
+        <NewShellDialog hosts={query.data.hosts} onClose={() => navigate('/shells', { replace: true })} />
+      )}
+    </>
+  )
+}
