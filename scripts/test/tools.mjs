@@ -36,6 +36,8 @@ const PROGRAMS = {
   HELM_TEST_CHROMIUM: ['chromium', 'chromium'],
   HELM_TEST_XDG_OPEN: ['xdg-open', 'xdg-utils'],
   HELM_TEST_VIM: ['vim', 'vim'],
+  HELM_TEST_ZSH: ['zsh', 'zsh'],
+  HELM_TEST_FISH: ['fish', 'fish'],
   HELM_TEST_TMUX: ['tmux', 'tmux'],
   HELM_TEST_SSHD: ['sshd', 'openssh-server'],
   HELM_TEST_DIG: ['dig', 'bind9-dnsutils'],

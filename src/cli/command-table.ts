@@ -184,6 +184,11 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: 'Load the Chrome extension and pair it',
     load: async () => (await import('./commands/extension.ts')).defineExtension,
   },
+  completion: {
+    group: SETUP,
+    summary: 'Print the script that completes commands in bash, zsh or fish',
+    load: async () => (await import('./commands/completion.ts')).defineCompletion,
+  },
   demo: {
     group: SETUP,
     summary: 'See the whole pipeline on a throwaway repository, with a scripted agent',

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander'
 import { VERSION } from '../platform/build-info.ts'
 import { codeOf, HelmError, messageOf } from '../protocol/errors.ts'
 import { COMMANDS } from './command-table.ts'
+import { COMPLETE_COMMAND } from './completion/scripts.ts'
 import { printError, printJson } from './output.ts'
 
 const DAEMON_ALIASES = ['start', 'stop', 'status']
@@ -42,7 +43,18 @@ async function buildProgram(chosen: string | undefined): Promise<Command> {
   return program
 }
 
+/** The last word is the one being typed. */
+async function complete(words: string[]): Promise<void> {
+  const typed = words.at(-1) ?? ''
+  const earlier = words.slice(0, -1)
+  // `helm add <Tab>` offers subcommands, and `helm add --<Tab>` the options of the usual one.
+  const before = earlier.length === 1 && !typed.startsWith('-') ? earlier : normalise(earlier)
+  const { printOffers } = await import('./completion/offers.ts')
+  await printOffers(await buildProgram(before[0]), before, typed)
+}
+
 async function main(args: string[]): Promise<void> {
+  if (args[0] === COMPLETE_COMMAND) return complete(args.slice(1))
   const program = await buildProgram(args[0])
   if (args.length > 0) {
     await program.parseAsync(args, { from: 'user' })

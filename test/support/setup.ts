@@ -49,6 +49,7 @@ const HAS = {
   Chromium: Boolean(process.env.HELM_TEST_CHROMIUM),
   Vim: Boolean(process.env.HELM_TEST_VIM),
   'xdg-utils': Boolean(process.env.HELM_TEST_XDG_OPEN),
+  'zsh and fish': Boolean(process.env.HELM_TEST_ZSH && process.env.HELM_TEST_FISH),
   tmux: Boolean(process.env.HELM_TEST_TMUX),
   sshd: Boolean(process.env.HELM_TEST_SSHD),
   dig: Boolean(process.env.HELM_TEST_DIG),
