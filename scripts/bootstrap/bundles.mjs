@@ -11,6 +11,7 @@ import { ROOT, Stop } from './shell.mjs'
 /** Each stands alone in one file, named as in dist/. A `.js` is an ES module. */
 const SINGLE_FILES = {
   'terminal-host.js': 'src/terminals/host/main.ts',
+  'exec-relay.js': 'src/fleet/exec/relay-main.ts',
   'terminal-hook.js': 'src/terminals/hook-main.ts',
   'pi-extension.js': 'src/agents/pi-extension.ts',
   'skill-catalog.cjs': 'src/skills/contracts/load.ts',

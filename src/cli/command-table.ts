@@ -120,6 +120,21 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: 'Share a tmux shell with an agent, here or over ssh',
     load: async () => (await import('./commands/shell.ts')).defineShell,
   },
+  exec: {
+    group: FLEET,
+    summary: 'Run one command on a host, and record it',
+    load: async () => (await import('./commands/exec.ts')).defineExec,
+  },
+  history: {
+    group: FLEET,
+    summary: 'List the commands that were run on hosts, or show one with its output',
+    load: async () => (await import('./commands/history.ts')).defineHistory,
+  },
+  auth: {
+    group: FLEET,
+    summary: "Check that the hosts' ssh keys are loaded, or load them",
+    load: async () => (await import('./commands/auth.ts')).defineAuth,
+  },
   skills: {
     group: LEARNING,
     summary: 'Give agents skills, score their sessions, and keep the versions that do better',

@@ -15,9 +15,14 @@ export interface ClientOptions {
 
 /** The options of every command that speaks to the daemon. */
 export function withClientOptions(command: Command): Command {
-  return command
-    .option('--json', 'print the result as JSON')
-    .option('--url <url>', `the daemon's address (default: $HELM_URL, else http://localhost:${DEFAULT_PORT})`)
+  return withUrlOption(command.option('--json', 'print the result as JSON'))
+}
+
+export function withUrlOption(command: Command): Command {
+  return command.option(
+    '--url <url>',
+    `the daemon's address (default: $HELM_URL, else http://localhost:${DEFAULT_PORT})`,
+  )
 }
 
 /** The options of a command that only reads, and so may look into a Profile that is not active. */

@@ -12,6 +12,7 @@ function normalise(args: string[]): string[] {
   const [first = '', second = ''] = args
   if (first === '--url' && args.length > 2) return withUrl(normalise(args.slice(2)), second)
   if (first === 'daemon' && DAEMON_ALIASES.includes(second)) return args.slice(1)
+  if (first === 'daemon' && /^(-|$)/.test(second)) return ['serve', ...args.slice(1)]
   if (first === 'help' && args.length > 1) return normalise([...args.slice(1), '--help'])
   const usual = COMMANDS[first]?.usually
   // Only the help of `add` is more use for its usual subcommand than as a list of them.
@@ -20,8 +21,9 @@ function normalise(args: string[]): string[] {
   return usual && namesNoSubcommand ? [first, usual, ...args.slice(1)] : args
 }
 
-/** What follows `--` is another program's. */
+/** What follows `--`, or the host of `exec`, is another program's. */
 function withUrl(args: string[], url: string): string[] {
+  if (args[0] === 'exec') return args.toSpliced(1, 0, '--url', url)
   return args.toSpliced(args.includes('--') ? args.indexOf('--') : args.length, 0, '--url', url)
 }
 

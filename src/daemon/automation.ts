@@ -1,3 +1,4 @@
+import { createExec } from '../fleet/exec/feature.ts'
 import { createShells } from '../fleet/shells/feature.ts'
 import { createImports } from '../import/import-feature.ts'
 import { createInsights } from '../learning/insights/insights-feature.ts'
@@ -34,6 +35,7 @@ export function createAutomation(core: CoreServices): Automation {
     voice,
     notify,
     schedules,
+    createExec(core),
     createImports(core),
     createInsights(core),
     createSkills(core),

@@ -1,6 +1,7 @@
 import { checkpointTables } from '../evidence/checkpoints/tables.ts'
 import { editTables } from '../evidence/files/tables.ts'
 import { evidenceTables, finalizationTables } from '../evidence/tables.ts'
+import { execTables } from '../fleet/exec/tables.ts'
 import { itemSearch } from '../items/search.ts'
 import {
   itemLinks,
@@ -46,4 +47,5 @@ export const MIGRATIONS: readonly Migration[] = [
   insightTables,
   knowledgeTables,
   itemSolvers,
+  execTables,
 ]

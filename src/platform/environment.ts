@@ -26,17 +26,18 @@ export function hideFromChildren(values: readonly string[]): void {
 
 /** The environment of every process that Helm starts. */
 export function childEnvironment(extra: Environment = {}): Environment {
-  cached ??= inheritedEnvironment()
+  cached ??= childEnvironmentFrom(process.env)
   return { ...cached, ...extra }
 }
 
-function inheritedEnvironment(): Environment {
+/** The same for a process that stands in for a client, and has its variables in place of Helm's. */
+export function childEnvironmentFrom(variables: NodeJS.ProcessEnv): Environment {
   const environment: Environment = {}
-  for (const [name, value] of Object.entries(process.env)) {
+  for (const [name, value] of Object.entries(variables)) {
     if (value === undefined || LAUNCH_VARIABLES.some((pattern) => pattern.test(name))) continue
     if (!secrets.some((secret) => holdsSecret(value, secret))) environment[name] = value
   }
-  environment.PATH = userPath()
+  environment.PATH = userPath(variables.PATH)
   return environment
 }
 
@@ -46,8 +47,8 @@ function holdsSecret(value: string, secret: string): boolean {
 }
 
 /** `PATH` without what `npm start` put in front: Helm's own tools must not pass a project's checks. */
-function userPath(): string {
-  const folders = (process.env.PATH || '/usr/local/bin:/usr/bin:/bin').split(delimiter)
+function userPath(path = process.env.PATH): string {
+  const folders = (path || '/usr/local/bin:/usr/bin:/bin').split(delimiter)
   const lastAddedByNpm = folders.findLastIndex((folder) => folder.endsWith('/node-gyp-bin'))
   const addedByNpm = (folder: string, index: number): boolean =>
     index <= lastAddedByNpm && /\/(node_modules\/\.bin|node-gyp-bin)$/.test(folder)

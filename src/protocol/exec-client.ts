@@ -1,6 +1,6 @@
 import { query } from './call.ts'
 import type { HelmClient } from './client.ts'
-import { HelmError } from './errors.ts'
+import { HelmError, isUnreachable } from './errors.ts'
 import type { ExecEvent, ExecRequest, ExecRun, ExecRunDetail } from './exec.ts'
 
 /** Single commands on the fleet's hosts, and their history. */
@@ -13,11 +13,18 @@ export class ExecClient {
 
   /** Throws unless it gets as far as `ended`. A slow reader slows the command, and one that leaves cancels it. */
   async *run(request: ExecRequest): AsyncGenerator<ExecEvent> {
-    for await (const event of this.#client.stream<ExecEvent>('POST', '/exec/runs', request)) {
-      yield event
-      if (event.type === 'ended') return
+    let hasStarted = false
+    try {
+      for await (const event of this.#client.stream<ExecEvent>('POST', '/exec/runs', request)) {
+        hasStarted = true
+        yield event
+        if (event.type === 'ended') return
+      }
+    } catch (error) {
+      if (!hasStarted || !isUnreachable(error)) throw error
     }
-    throw new HelmError('unavailable', 'Helm stopped before the command ended.', { unreachable: true })
+    const message = 'Helm stopped before the command ended, so how far it got is not known.'
+    throw new HelmError('unavailable', message, { unreachable: true })
   }
 
   answerPassword(id: number, password: string): Promise<ExecRun> {

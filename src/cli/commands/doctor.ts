@@ -1,4 +1,5 @@
 import type { Command } from 'commander'
+import { mayHaveFleetConfig } from '../../fleet/config/locate.ts'
 import type { Finding } from '../../protocol/daemon.ts'
 import { messageOf } from '../../protocol/errors.ts'
 import { type ClientOptions, connect, withClientOptions } from '../connection.ts'
@@ -9,12 +10,17 @@ const MARKS: Record<Finding['level'], string> = { ok: PASSED, warning: ATTENTION
 
 export function defineDoctor(command: Command): void {
   withClientOptions(command).action(async (options: ClientOptions) => {
-    const findings = await examine(options)
+    const findings = (await Promise.all([examine(options), examineOwnFleet()])).flat()
     present(options, findings, () =>
       table(findings.map(({ level, subject, text }) => [`${MARKS[level]} ${safe(subject)}`, safe(text)])),
     )
     if (findings.some(({ level }) => level === 'error')) process.exitCode = 1
   })
+}
+
+/** The fleet goes by the caller's folder and ssh-agent. */
+async function examineOwnFleet(): Promise<Finding[]> {
+  return mayHaveFleetConfig() ? (await import('../../fleet/findings.ts')).examineFleet() : []
 }
 
 /** The daemon does the looking, since its PATH and logins are the ones that runs get. */

@@ -23,7 +23,7 @@ export function escalatesPrivilege(command: string): boolean {
 }
 
 /** Appends one line with one write, which the system keeps whole among other writers. Never throws. */
-export function audit(entry: AuditEntry): void {
+export function audit(entry: AuditEntry, path = auditPath()): void {
   const record: AuditRecord = {
     ts_unix: Math.floor(Date.now() / 1000),
     pid: entry.pid ?? process.pid,
@@ -37,7 +37,6 @@ export function audit(entry: AuditEntry): void {
     exit: entry.exit,
   }
   try {
-    const path = auditPath()
     makePrivateFolder(dirname(path))
     appendFileSync(path, `${JSON.stringify(record)}\n`, { mode: 0o600 })
     if (isFull(path)) rotate(path)

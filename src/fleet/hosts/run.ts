@@ -1,12 +1,12 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import { homedir } from 'node:os'
 import { SECOND } from '../../platform/clock.ts'
-import { childEnvironment } from '../../platform/environment.ts'
+import { childEnvironment, type Environment } from '../../platform/environment.ts'
 import { explainSpawnError, type ProcessResult, runProcess, sendSignal } from '../../platform/process.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { LOCAL } from '../../protocol/shells.ts'
 import { lastLines } from '../../protocol/text.ts'
-import { hostInvocation, type InvocationOptions, type Reach } from './invocation.ts'
+import { hostInvocation, type Invocation, type InvocationOptions, type Reach } from './invocation.ts'
 import { plainText } from './plain-text.ts'
 
 const SSH_FAILED = 255
@@ -16,6 +16,12 @@ export interface RunOptions extends Reach {
   input?: string | undefined
   /** 30 s by default. */
   timeoutMs?: number | undefined
+  signal?: AbortSignal | undefined
+}
+
+interface SpawnOptions extends InvocationOptions {
+  /** A caller's whole environment, in place of this process's. */
+  inherited?: Environment
   signal?: AbortSignal | undefined
 }
 
@@ -46,11 +52,17 @@ export function hostFailure(alias: string, { exitCode, stderr }: ProcessResult):
 export function spawnOnHost(
   alias: string,
   script: string,
-  options: InvocationOptions & { signal?: AbortSignal | undefined } = {},
+  options: SpawnOptions = {},
 ): ChildProcessWithoutNullStreams {
-  const { program, args } = hostInvocation(alias, script, options)
-  const { cwd = homedir(), env, signal } = options
-  const child = spawn(program, args, { cwd, env: childEnvironment(env), detached: true })
+  return spawnInvocation(hostInvocation(alias, script, options), options)
+}
+
+export function spawnInvocation(
+  { program, args }: Invocation,
+  options: SpawnOptions,
+): ChildProcessWithoutNullStreams {
+  const { cwd = homedir(), inherited = childEnvironment(), env, signal } = options
+  const child = spawn(program, args, { cwd, env: { ...inherited, ...env }, detached: true })
   let killTimer: NodeJS.Timeout | undefined
 
   function end(): void {

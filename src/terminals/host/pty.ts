@@ -10,6 +10,7 @@ import type { Launch } from '../wire.ts'
 const KILL_GRACE = 2 * SECOND
 const FIRST_RETRY = 1
 const SLOWEST_RETRY = 50
+const EXIT_CHECK = 20
 
 /** node-pty has these on Unix, but not in its types. */
 type UnixPty = IPty & {
@@ -28,6 +29,8 @@ export class Pty {
   readonly #pty: UnixPty
   #folder: string
   #hasExited = false
+  #wasSignalled = false
+  #exitWatch: NodeJS.Timeout | undefined
   /** Input that the program has yet to take. A number is a pause. */
   #queue: (Buffer | number)[] = []
   #queuedBytes = 0
@@ -48,6 +51,8 @@ export class Pty {
     this.exited = new Promise((resolve) => {
       this.#pty.onExit(({ exitCode, signal }) => {
         this.#hasExited = true
+        this.#wasSignalled = Boolean(signal)
+        clearInterval(this.#exitWatch)
         this.dropInput()
         closeSync(programSide)
         resolve({ code: signal ? 128 + signal : exitCode })
@@ -57,6 +62,10 @@ export class Pty {
 
   get pid(): number {
     return this.#pty.pid
+  }
+
+  get wasSignalled(): boolean {
+    return this.#wasSignalled
   }
 
   /** Where the program was last seen. Only Linux tells that cheaply, so elsewhere it is where it started. */
@@ -100,6 +109,19 @@ export class Pty {
     this.#timer = undefined
     this.#queue = []
     this.#queuedBytes = 0
+  }
+
+  /** Stops reading output, so that the program comes to wait. node-pty drops what is unread soon after an exit. */
+  pause(): void {
+    if (!sendSignal(this.pid, 0)) return
+    this.#pty.pause()
+    this.#exitWatch ??= setInterval(() => sendSignal(this.pid, 0) || this.resume(), EXIT_CHECK)
+  }
+
+  resume(): void {
+    clearInterval(this.#exitWatch)
+    this.#exitWatch = undefined
+    this.#pty.resume()
   }
 
   resize({ cols, rows }: TerminalSize): void {
