@@ -26,7 +26,8 @@ describeWith(['tmux', 'sshd'], 'helm exec', () => {
   beforeAll(async () => {
     helm = new Helm()
     expectTerminals(helm)
-    helm.configure({ terminals: { shell: 'sh' } })
+    helm.box.program('plain-shell', "PS1='$ ' exec sh")
+    helm.configure({ terminals: { shell: 'plain-shell' } })
     fleet = new Fleet(helm.box)
     web = await fleet.addHost('web')
     fleet.addDeadHost('dead')
