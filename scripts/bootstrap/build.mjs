@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
 import {
   copyFileSync,
+  cpSync,
   existsSync,
   mkdirSync,
   readdirSync,
@@ -28,6 +29,14 @@ const EXTENSION_ASSETS = [
   'ui/base.css',
   'icons/icon-32.png',
   'icons/icon-128.png',
+]
+
+/** What the sandbox's runtime runs as files of their own. Copying them spares every install its Windows binaries. */
+const SANDBOX_VENDOR = join(ROOT, 'node_modules/@anthropic-ai/sandbox-runtime/vendor')
+const SANDBOX_BINARIES = [
+  'seccomp/x64/apply-seccomp',
+  'seccomp/arm64/apply-seccomp',
+  'java-proxy-agent/srt-proxy-agent.jar',
 ]
 
 /** Bundles the CLI, the daemon, the extension and the app, unless `dist/` already comes from these sources. */
@@ -94,6 +103,7 @@ async function bundle(id) {
   for (const [name, code] of files) writeFileSync(join(DIST, name), code)
   for (const asset of EXTENSION_ASSETS)
     copyFileSync(join(EXTENSION, asset), join(EXTENSION_DIST, basename(asset)))
+  for (const name of SANDBOX_BINARIES) cpSync(join(SANDBOX_VENDOR, name), join(DIST, 'vendor', name))
   // Chrome takes only numbers as a version.
   const versions = { version: version.replace(/[-+].*/, ''), version_name: `${version} (${id})` }
   const manifest = { ...readJson('src/extension/manifest.json'), ...versions }

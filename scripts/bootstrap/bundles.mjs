@@ -14,6 +14,7 @@ const SINGLE_FILES = {
   'exec-relay.js': 'src/fleet/exec/relay-main.ts',
   'terminal-hook.js': 'src/terminals/hook-main.ts',
   'pi-extension.js': 'src/agents/pi-extension.ts',
+  'sandbox.js': 'src/platform/sandbox/main.ts',
   'skill-catalog.cjs': 'src/skills/contracts/load.ts',
 }
 

@@ -12,6 +12,8 @@ export interface AgentRequest {
   command: string | null
   /** Helm's MCP server. The agent's environment holds it too, with the token. */
   mcpUrl: string
+  /** It runs in Helm's sandbox. */
+  isSandboxed?: boolean
 }
 
 export interface UnattendedRequest extends Pick<AgentRequest, 'model' | 'effort' | 'permissions' | 'mcpUrl'> {

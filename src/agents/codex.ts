@@ -67,7 +67,8 @@ function invoke(request: AgentRequest): Invocation {
   const argv = ['codex', 'exec', '--json', '-c', 'approval_policy=never']
   // A login shell could replace the PATH that Helm's own checks run with.
   argv.push('-c', 'allow_login_shell=false')
-  argv.push('-s', sandboxAt(request.permissions))
+  // Its own sandbox can't start within Helm's.
+  argv.push('-s', sandboxAt(request.isSandboxed ? 'commands' : request.permissions))
   if (request.model) argv.push('-m', request.model)
   if (request.effort) argv.push('-c', `model_reasoning_effort=${request.effort}`)
   // After a second by default, Codex begins without a server that is still connecting.

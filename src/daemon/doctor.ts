@@ -4,9 +4,11 @@ import { viewAgents } from '../agents/views.ts'
 import { MINUTE, SECOND } from '../platform/clock.ts'
 import { describeMissingProgram, findProgram } from '../platform/environment.ts'
 import { runProcess } from '../platform/process.ts'
+import { findSandboxProblem } from '../platform/sandbox/availability.ts'
 import { keepAwakeProgram } from '../platform/steps/step.ts'
 import { damagedDatabase } from '../platform/storage-errors.ts'
 import { viewProjects } from '../projects/inspect.ts'
+import type { Config } from '../protocol/config.ts'
 import type { AgentView, Finding, ProjectView } from '../protocol/daemon.ts'
 import { CANNOT_BE_CONFINED } from '../protocol/okena.ts'
 import { firstLine, formatBytes } from '../protocol/text.ts'
@@ -32,6 +34,7 @@ export async function diagnose(services: Services, profileId: string): Promise<F
     checkAgents(services),
     checkGh(projects, config.current.github.createPrs),
     config.current.solver.keepAwake ? checkKeepAwake() : [],
+    checkSandbox(config.current),
     checkTerminals(services),
     checkOkenaIfUsed(services, profileId),
     services.automation.flatMap((feature) => feature.findings?.() ?? []),
@@ -130,6 +133,21 @@ async function checkKeepAwake(): Promise<Finding> {
     level: 'warning',
     text: `The machine may sleep during runs (${program}: ${cause}).`,
   }
+}
+
+async function checkSandbox({ solver, scheduledRuns }: Config): Promise<Finding> {
+  const subject = 'sandbox'
+  const problem = await findSandboxProblem()
+  if (!solver.sandbox) {
+    return {
+      subject,
+      level: 'ok',
+      text: `off. ${problem ?? 'It works here, and solver.sandbox turns it on.'}`,
+    }
+  }
+  if (problem) return { subject, level: 'error', text: problem }
+  if (!scheduledRuns.enabled) return { subject, level: 'ok', text: 'confines agents, set-up and checks' }
+  return { subject, level: 'warning', text: "On, but a schedule's own agent runs in a terminal, outside it." }
 }
 
 /** Never an error, since the rest of Helm works without terminals. */

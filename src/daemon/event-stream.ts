@@ -3,6 +3,7 @@ import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response'
 import { toRow } from '../items/row.ts'
 import { SECOND } from '../platform/clock.ts'
 import { type ApiContext, createRoutes, type Routes, readBody, reply } from '../platform/http.ts'
+import { requiresToken } from '../protocol/config.ts'
 import type { PushedEvent } from '../protocol/daemon.ts'
 import { HelmError } from '../protocol/errors.ts'
 import { navigateRequest } from '../protocol/requests.ts'
@@ -137,8 +138,8 @@ function subscribe(context: ApiContext, itemId: string | null, services: Service
     profiles.changed.on(({ activeProfileId, generation }) =>
       send({ type: 'profile', activeProfileId, generation }),
     ),
-    config.changed.on(({ server }) =>
-      server.requireToken && caller.kind === 'local' ? outgoing.destroy() : send({ type: 'config' }),
+    config.changed.on((changed) =>
+      requiresToken(changed) && caller.kind === 'local' ? outgoing.destroy() : send({ type: 'config' }),
     ),
     // A client may see a problem that comes and goes between two checks, and must then hear of its end.
     services.statusRead.on(checkProblems),

@@ -10,6 +10,7 @@ import { lockDataFolder } from '../platform/lock.ts'
 import { createLog, type Log } from '../platform/log.ts'
 import { writeOwner } from '../platform/owner.ts'
 import { findConfig, findDataFolder, logFolder } from '../platform/paths.ts'
+import { hideFromSandboxes } from '../platform/sandbox/secrets.ts'
 import { onListenerFailure } from '../platform/signal.ts'
 import type { DaemonInfo, ServiceKind } from '../protocol/daemon.ts'
 import { messageOf } from '../protocol/errors.ts'
@@ -86,7 +87,9 @@ export async function serve(options: ServeOptions): Promise<void> {
     process.exit(EXIT_CODES[how])
   }
 
-  const hideSecrets = (): void =>
+  const hideSecrets = (): void => {
+    const capabilityFiles = config.current.knowledge?.providers.map(({ capabilityFile }) => capabilityFile)
+    hideFromSandboxes([dataFolder, logs, config.path, `${config.path}.bak`, ...(capabilityFiles ?? [])])
     hideFromChildren(
       [
         controlToken,
@@ -95,6 +98,7 @@ export async function serve(options: ServeOptions): Promise<void> {
         channelSecretsIn(config.channels),
       ].flat(),
     )
+  }
   hideSecrets()
   config.changed.on(() => {
     hideSecrets()

@@ -2,6 +2,7 @@ import { type StoredAttempt, sinceFreshStart } from '../evidence/attempts.ts'
 import type { Item } from '../items/item.ts'
 import { PermanentFailure } from '../platform/failures.ts'
 import type { Config } from '../protocol/config.ts'
+import { wasSandboxed } from '../workspaces/confinement/mark.ts'
 import { isAncestor } from '../workspaces/git.ts'
 import { branchNameOf, findRemote, resolveBase } from '../workspaces/repository.ts'
 import { isOnDisk, type Workspace } from '../workspaces/workspace.ts'
@@ -37,7 +38,8 @@ export interface Published {
 
 /** The Item's own base where the remote has it, else the project's. */
 export async function planRoute({ item, workspace, config }: Publication, branch: string): Promise<Route> {
-  const cwd = isOnDisk(workspace) ? workspace.path : workspace.repoPath
+  // From the repository, a pre-push hook such as that of Git LFS runs the user's code, and none of the agent's.
+  const cwd = isOnDisk(workspace) && !wasSandboxed(workspace.path) ? workspace.path : workspace.repoPath
   const remote = (await findRemote(cwd)) ?? 'origin'
   const ownBase = branchNameOf(item.baseRef ?? '', remote)
   const projectBase = branchNameOf(

@@ -87,6 +87,7 @@ export function presentAttempt(attempt: StoredAttempt): Attempt {
     number: spec.number,
     kind: spec.job.kind,
     selection: spec.job.selection,
+    sandboxed: state.isSandboxed ?? false,
     instruction: state.instruction ?? spec.job.instruction,
     prompt: promptOf(attempt),
     knowledgeSnapshotId: state.snapshotId ?? null,

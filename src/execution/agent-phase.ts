@@ -2,13 +2,15 @@ import { join } from 'node:path'
 import type { Agent, StreamReader } from '../agents/agent.ts'
 import { MCP_TOKEN_VARIABLE, MCP_URL_VARIABLE, mcpUrlOf } from '../agents/mcp.ts'
 import { AGENTS } from '../agents/registry.ts'
+import { sandboxNeedsOf } from '../agents/sandbox-needs.ts'
 import { MINUTE } from '../platform/clock.ts'
 import { describeMissingProgram, type Environment } from '../platform/environment.ts'
 import { COMMAND_NOT_FOUND } from '../platform/process.ts'
 import type { Line } from '../platform/steps/line-reader.ts'
-import { runStep, type StepResult } from '../platform/steps/step.ts'
+import { runStep, type Step, type StepObserver, type StepResult } from '../platform/steps/step.ts'
 import type { Activity } from '../protocol/attempts.ts'
 import { listSome, truncate } from '../protocol/text.ts'
+import { type Confinement, runConfined } from '../workspaces/confinement/confined-step.ts'
 import { UNATTENDED } from '../workspaces/git.ts'
 import { readPlanArtifacts } from '../workspaces/plan-files.ts'
 import { stopAgentChecks } from './agent-checks.ts'
@@ -117,32 +119,43 @@ async function converse(
   const agent = AGENTS[selection.agent]
   const workspace = workspaceOf(run)
   const mcpUrl = mcpUrlOf(variables.HELM_URL ?? '')
-  const { argv, warnings } = agent.invoke({ ...selection, ...settings, sessionId, mcpUrl })
+  const { argv, warnings } = agent.invoke({
+    ...selection,
+    ...settings,
+    sessionId,
+    mcpUrl,
+    isSandboxed: Boolean(job.sandbox),
+  })
   for (const warning of warnings) tell(run, 'warning', warning)
 
   const reader = agent.createReader(sessionId ? (job.session?.usage ?? null) : null)
   const relay = createRelay(run, step, reader)
-  const result = await runStep(
-    {
-      folder: stepScope(run).folderOf(step),
-      argv,
-      cwd: workspace.path,
-      env: agentEnvironment(run, variables),
-      stdin: prompt,
-      timeoutMs: settings.timeoutMinutes * MINUTE,
-      leftovers: 'end',
-      separateErrors: true,
-      keepAwake: settings.keepAwake,
+  const scope = stepScope(run)
+  const request: Step = {
+    folder: scope.folderOf(step),
+    argv,
+    cwd: workspace.path,
+    env: agentEnvironment(run, variables),
+    stdin: prompt,
+    timeoutMs: settings.timeoutMinutes * MINUTE,
+    leftovers: 'end',
+    separateErrors: true,
+    keepAwake: settings.keepAwake,
+  }
+  const observer: StepObserver = {
+    signal,
+    onLines(lines, stop) {
+      relay(lines)
+      const spent = agent.budgetKeeper === 'helm' ? (reader.usage?.costUsd ?? 0) : 0
+      if (settings.budgetUsd !== null && spent > settings.budgetUsd) stop('budget')
     },
-    {
-      signal,
-      onLines(lines, stop) {
-        relay(lines)
-        const spent = agent.budgetKeeper === 'helm' ? (reader.usage?.costUsd ?? 0) : 0
-        if (settings.budgetUsd !== null && spent > settings.budgetUsd) stop('budget')
-      },
-    },
-  )
+  }
+  const confinement: Confinement = {
+    sandbox: scope.sandbox,
+    branch: workspace.branch,
+    needs: (cacheFolder) => sandboxNeedsOf(selection.agent, variables.HELM_URL, cacheFolder),
+  }
+  const result = await runConfined(request, confinement, (confined) => runStep(confined, observer))
   return judge(run, agent, reader, result)
 }
 

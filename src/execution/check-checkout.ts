@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { isOccupied } from '../platform/files.ts'
+import { isInside, isOccupied, realPath } from '../platform/files.ts'
 import { endLeftovers } from '../platform/steps/step.ts'
 import { StepFiles } from '../platform/steps/step-files.ts'
 import { HelmError } from '../protocol/errors.ts'
@@ -53,7 +53,7 @@ async function lendEnvironment(run: Run, place: Place): Promise<void> {
   for (const entry of lent.map((name) => name.replace(/\/$/, ''))) {
     const link = join(place.path, entry)
     // Not existsSync: after a restart, a link that leads nowhere may be there already.
-    if (isOccupied(link)) continue
+    if (isOccupied(link) || !isInside(realPath(dirname(link)), place.path)) continue
     mkdirSync(dirname(link), { recursive: true })
     symlinkSync(join(path, entry), link)
   }

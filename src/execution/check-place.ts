@@ -2,7 +2,7 @@ import { listSome } from '../protocol/text.ts'
 import { findEditedCopies } from '../workspaces/copy-files.ts'
 import { gitList, headCommit } from '../workspaces/git.ts'
 import { findIgnoredWork, findLaterPackages, isCache, isHelmsOwn } from '../workspaces/ownership.ts'
-import { readChanges, readEmptyFolders, readOverlooked } from '../workspaces/status.ts'
+import { readChanges, readEmptyFolders, readOverlooked, readUnseenSubmodules } from '../workspaces/status.ts'
 import type { Workspace } from '../workspaces/workspace.ts'
 import type { Run } from './job.ts'
 import { workspaceOf } from './run-scope.ts'
@@ -18,6 +18,9 @@ export async function findDoubtAboutWorkspace(run: Run, commit: string): Promise
   const hasSetup = Boolean(run.journal.progress.commands?.setup.length)
   if (mode === 'main' && hasSetup) return 'Helm runs no set-up in Main'
   if ((await headCommit(path)) !== commit) return 'the workspace has moved on'
+
+  const submodules = await readUnseenSubmodules(path)
+  if (submodules.length > 0) return `Helm does not look into ${listSome(submodules, 3)} after the sandbox`
 
   const built = [...workspace.installed, ...workspace.checkOutput].filter((entry) => !isCache(path, entry))
   if (built.length > 0) return `${listSome(built, 3)} came from an earlier commit`

@@ -129,6 +129,8 @@ export interface Work {
 /** What an Attempt has done so far. A field that is set marks work that is not done again after a restart. */
 export interface Progress {
   phase?: AttemptPhase
+  /** The Job's sandbox was there to be had, and confines all that follows. */
+  isSandboxed?: true
   workspace?: Workspace | null
   commands?: ProjectCommands
   /** What differed from HEAD, and which files were still plain copies. */
@@ -189,7 +191,7 @@ export interface Ending {
 }
 
 export function couldNotBegin({ outcome }: Ending): boolean {
-  return ['solver_unavailable', 'knowledge_failed', 'workspace_failed'].includes(outcome)
+  return ['solver_unavailable', 'sandbox_failed', 'knowledge_failed', 'workspace_failed'].includes(outcome)
 }
 
 /** An activity with a key that is the same each time the Attempt passes that point. */

@@ -16,6 +16,7 @@ import { findMissingProgram } from './project-command.ts'
 import { describeFailedChecks } from './prompt.ts'
 import { removeReport } from './report.ts'
 import { workspaceOf } from './run-scope.ts'
+import { ensureSandbox } from './sandbox.ts'
 import { verifyWork } from './verify.ts'
 
 const CANCELLED: Ending = { outcome: 'cancelled', error: 'Cancelled by user' }
@@ -33,6 +34,8 @@ const AGENT_FAILURES: Partial<Record<AgentOutcome['kind'], AttemptOutcome>> = {
 export function createLocalSolver(agentVariables: (job: Job) => Environment, start = runAgent): Solver {
   return async (run) => {
     try {
+      const unconfined = await ensureSandbox(run)
+      if (unconfined) return unconfined
       if (!run.journal.progress.start) await prepareWorkspace(run)
       const agent =
         run.journal.progress.agent ?? (await runAgentOrAlmanac(run, agentVariables(run.job), start))

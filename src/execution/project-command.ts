@@ -3,6 +3,7 @@ import { describeMissingProgram, findProgram } from '../platform/environment.ts'
 import { runRepeatableStep, type Step } from '../platform/steps/step.ts'
 import type { CheckRun } from '../protocol/attempts.ts'
 import { lastLines } from '../protocol/text.ts'
+import { runConfined } from '../workspaces/confinement/confined-step.ts'
 import { UNATTENDED } from '../workspaces/git.ts'
 import type { StepScope } from '../workspaces/git-step.ts'
 import type { Workspace } from '../workspaces/workspace.ts'
@@ -24,7 +25,7 @@ export interface ProjectCommand extends Pick<Step, 'leftovers' | 'keepAwake'> {
 /** Runs one of a project's set-up, check or teardown commands. */
 export async function runProjectCommand(request: ProjectCommand, scope: StepScope): Promise<CheckRun> {
   const { step, command, place } = request
-  const result = await runRepeatableStep(
+  const result = await runConfined(
     {
       folder: scope.folderOf(step),
       argv: ['/bin/sh', '-c', command],
@@ -35,7 +36,8 @@ export async function runProjectCommand(request: ProjectCommand, scope: StepScop
       leftovers: request.leftovers,
       keepAwake: request.keepAwake ?? false,
     },
-    { signal: scope.signal },
+    { sandbox: scope.sandbox },
+    (confined) => runRepeatableStep(confined, { signal: scope.signal }),
   )
   return {
     command,

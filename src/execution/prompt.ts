@@ -97,7 +97,7 @@ function historySection(job: Job): string | null {
 
 function rulesSection({ job, workspace, checks }: PromptInput): string {
   const rules = [
-    ...(workspace.mode === 'main' ? mainRules(job, workspace) : worktreeRules(workspace)),
+    ...(workspace.mode === 'main' ? mainRules(job, workspace) : worktreeRules(job, workspace)),
     'Do not push or open a pull request. Helm does that once it has checked your work.',
     checks.length > 0 &&
       `Helm then runs these checks on your commit: ${checks.map(inlineCode).join(', ')}. Make them pass. Deleting or skipping a test, or changing what a check runs, holds your work for a person.`,
@@ -114,10 +114,12 @@ function rulesSection({ job, workspace, checks }: PromptInput): string {
   return section('Rules', `${bullets.join('\n')}\n  ${example}`)
 }
 
-function worktreeRules(workspace: Workspace): string[] {
+function worktreeRules(job: Job, workspace: Workspace): string[] {
   const copied = Object.keys(workspace.copied).slice(0, 20).map(inlineCode).join(', ')
   return [
-    `You are in a git worktree of your own, on the branch ${workspace.branch}. Stay on it, and commit your work.`,
+    job.sandbox
+      ? `You are in a git worktree of your own, in a sandbox. HEAD is detached on purpose: commit your work there and make no branch, and Helm moves ${workspace.branch} to it. You can write only to the worktree and $TMPDIR, and reach only listed hosts. If the task needs more, say so instead of working around it.`
+      : `You are in a git worktree of your own, on the branch ${workspace.branch}. Stay on it, and commit your work.`,
     ...(copied ? [`Never commit these local files: ${copied}.`] : []),
   ]
 }

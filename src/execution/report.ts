@@ -44,6 +44,7 @@ export function readReport(
   warn: (text: string) => void,
 ): AgentReport | null {
   const path = join(workspacePath, reportFile(planDirName))
+  if (!isInside(realPath(dirname(path)), realPath(workspacePath))) return null
   const stats = ifExists(() => lstatSync(path))
   if (!stats?.isFile() || stats.size > MAX_REPORT_BYTES) return null
   try {

@@ -7,9 +7,16 @@ import type { StepScope } from '../workspaces/git-step.ts'
 import type { Workspace } from '../workspaces/workspace.ts'
 import type { Run } from './job.ts'
 
-export function stepScope({ job, journal, signal }: Run): StepScope {
+export function stepScope(run: Run): StepScope {
+  const { job, journal, signal } = run
   const timeoutMs = job.settings.commandTimeoutMinutes * MINUTE
-  return { folderOf: (name) => join(journal.folder, name), timeoutMs, signal }
+  const sandbox = job.sandbox && {
+    settings: job.sandbox,
+    repoPath: job.project.repoPath,
+    lender: journal.progress.workspace?.path,
+    warn: (text: string) => tell(run, 'warning', text),
+  }
+  return { folderOf: (name) => join(journal.folder, name), timeoutMs, signal, sandbox }
 }
 
 /** Records a phase before anything of it is done. */

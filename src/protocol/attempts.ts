@@ -20,6 +20,7 @@ export type AttemptOutcome =
   | 'knowledge_failed'
   | 'workspace_failed'
   | 'solver_unavailable'
+  | 'sandbox_failed'
   | 'error'
 
 export interface Selection {
@@ -87,6 +88,8 @@ export interface Attempt {
   number: number
   kind: AttemptKind
   selection: Selection
+  /** Its agent, set-up and checks were confined. */
+  sandboxed: boolean
   /** The follow-up text, or the failure that a repair was given. */
   instruction: string | null
   /** Exactly what the agent was sent; null until the agent phase. */

@@ -261,6 +261,11 @@ export function findProject(config: Config, slug: string | null): ProjectConfig 
   return config.projects.find((project) => project.slug === slug)
 }
 
+/** A sandboxed agent's connections are its user's, so with the sandbox on they prove nothing. */
+export function requiresToken({ server, solver }: Config): boolean {
+  return server.requireToken || solver.sandbox
+}
+
 /** Undefined while the sandbox is off. */
 export function sandboxOf({ solver, sandbox }: Config): SandboxSettings | undefined {
   return solver.sandbox ? sandbox : undefined

@@ -53,6 +53,7 @@ export const OUTCOME_NOTES: Record<AttemptOutcome, Note> = {
   cancelled: { text: 'Cancelled', tone: 'gray' },
   solver_unavailable: { text: 'Solver unavailable', tone: 'red' },
   knowledge_failed: { text: 'No knowledge brief', tone: 'red' },
+  sandbox_failed: { text: 'No sandbox', tone: 'red' },
   workspace_failed: { text: 'Workspace failed', tone: 'red' },
   error: { text: 'Helm failed', tone: 'red' },
 }

@@ -40,6 +40,10 @@ export class Conclusions {
     if (agent?.kind === 'completed' && prompt) {
       this.#dependencies.holds.noteSuccess(attempt.spec.job.selection, attempt.createdAt)
     }
+    // The Items behind it would fail in the same way.
+    if (ending.outcome === 'sandbox_failed') {
+      this.#dependencies.holds.holdUntilAvailable(attempt.spec.job.selection, ending.error ?? '', false)
+    }
     const withdrawal = findWithdrawal(item, attempt, ending)
     if (withdrawal) {
       store.transition(item.id, 'withdraw', withdrawal)
@@ -70,6 +74,7 @@ export class Conclusions {
       case 'solver_unavailable':
       case 'knowledge_failed':
       case 'workspace_failed':
+      case 'sandbox_failed':
         this.#failToBegin(item, attempt, ending)
         break
       default:
@@ -176,7 +181,7 @@ export class Conclusions {
 }
 
 function phaseOf({ outcome, isRetryable }: Ending): ErrorPhase {
-  if (outcome === 'solver_unavailable') return 'solve'
+  if (outcome === 'solver_unavailable' || outcome === 'sandbox_failed') return 'solve'
   if (outcome !== 'knowledge_failed') return 'worktree'
   return isRetryable ? 'knowledge_retryable' : 'knowledge'
 }

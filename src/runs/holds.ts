@@ -2,6 +2,7 @@ import { type AgentAvailability, loginOf } from '../agents/availability.ts'
 import { fromNow, now, SECOND } from '../platform/clock.ts'
 import type { ConfigFile } from '../platform/config/config-file.ts'
 import type { Database } from '../platform/database.ts'
+import { findSandboxProblem } from '../platform/sandbox/availability.ts'
 import { Setting } from '../platform/setting.ts'
 import { Signal } from '../platform/signal.ts'
 import type { Timers } from '../platform/timers.ts'
@@ -95,7 +96,10 @@ export class AgentHolds {
 
     const { availability, config, timers } = this.#dependencies
     availability.forgetLogins()
-    const problem = await availability.findProblem(hold.agent, hold.model, config.current.solver.command)
+    const { command, sandbox } = config.current.solver
+    const problem =
+      (await availability.findProblem(hold.agent, hold.model, command)) ??
+      (sandbox ? await findSandboxProblem() : null)
     if (this.#find(key)?.since !== hold.since) return
     if (problem && hold.probeHasFailed) timers.set(TIMER, key, fromNow(PROBE_INTERVAL))
     else if (problem) this.#put({ ...hold, probeHasFailed: true }, fromNow(PROBE_INTERVAL))

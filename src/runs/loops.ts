@@ -1,5 +1,6 @@
 import { ALMANAC_AGENTS, findAlmanac } from '../agents/almanac.ts'
 import { findProblemInMain } from '../execution/loop/in-main.ts'
+import { findUnconfinable } from '../execution/sandbox.ts'
 import type { Item, NextRun } from '../items/item.ts'
 import { loopSettingsOf, requirePlanDirName } from '../items/loop-settings.ts'
 import { describeMissingProgram } from '../platform/environment.ts'
@@ -39,7 +40,8 @@ export function resolveLoop(item: Item, selection: Selection, config: Config): L
 
 function chooseEngine(item: Item, { agent }: Selection, config: Config): LoopEngine {
   const asked = loopSettingsOf(item).engine ?? config.loops.engine
-  return asked ?? (ALMANAC_AGENTS.includes(agent) && findAlmanac() ? 'almanac' : 'builtin')
+  const mayBeAlmanac = !config.solver.sandbox && ALMANAC_AGENTS.includes(agent)
+  return asked ?? (mayBeAlmanac && findAlmanac() ? 'almanac' : 'builtin')
 }
 
 /** Refuses, before anything is changed, a loop that could not begin. */
@@ -52,6 +54,7 @@ export async function assertCanLoop(
   const engine = chooseEngine(item, selection, config)
   const isInMain = selection.workspace === 'main'
   const problem =
+    (config.solver.sandbox && findUnconfinable(selection, engine)) ||
     (engine === 'almanac' && findAlmanacProblem(selection)) ||
     findPlanProblem(item, selection) ||
     (isInMain && (await findProblemInMain(engine, repoPath, item.baseRef ?? 'HEAD')))

@@ -1,5 +1,6 @@
 import type { AgentAvailability } from '../agents/availability.ts'
 import { AGENTS } from '../agents/registry.ts'
+import { findUnconfinable } from '../execution/sandbox.ts'
 import { findBlockage } from '../items/blockers.ts'
 import { type Item, labelOf, type NextRun, newRun } from '../items/item.ts'
 import type { ItemLocks } from '../items/locks.ts'
@@ -131,7 +132,7 @@ export class Queue {
 
   /** What no queue could ever run, as it stands. */
   assertRunnable(item: Item, name: string): void {
-    const { profiles, knowledge } = this.#dependencies
+    const { profiles, config, knowledge } = this.#dependencies
     if (item.projectSlug === null) {
       throw new HelmError(
         'wrong_state',
@@ -140,6 +141,9 @@ export class Queue {
     }
     profiles.requireProject(item.profileId, item.projectSlug)
     knowledge.recovery.assertSaved(item)
+    const refusal =
+      config.current.solver.sandbox && findUnconfinable(resolveSelection(item.selection, config.current))
+    if (refusal) throw new HelmError('unsupported', refusal)
   }
 
   /** What keeps even an explicit start from happening right now. */

@@ -1,7 +1,6 @@
-import { runRepeatableStep } from '../platform/steps/step.ts'
 import { lastLines, listSome } from '../protocol/text.ts'
 import { branchTip, currentBranch, fallbackIdentity, gitList, headCommit, isAncestor, tryGit } from './git.ts'
-import { gitStep, type StepScope } from './git-step.ts'
+import { gitStep, runCommitting, type StepScope } from './git-step.ts'
 import { isHelmsOwn } from './ownership.ts'
 import { findUnfinishedOperation, readChanges } from './status.ts'
 import type { Workspace } from './workspace.ts'
@@ -43,7 +42,7 @@ export async function commitLeftovers(
     env: await fallbackIdentity(path),
     stdin: newFiles.map((file) => `${file}\0`).join(''),
   })
-  const result = await runRepeatableStep(step, scope)
+  const result = await runCommitting(step, scope, workspace.branch)
   if (result.exitCode === 0) return null
   return `git commit failed:\n${lastLines(result.files.tail('stdout'), 60) || 'It was ended before it finished.'}`
 }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { constants, existsSync, readFileSync } from 'node:fs'
+import { constants, existsSync, readFileSync, statSync } from 'node:fs'
 import { copyFile, mkdir } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { glob } from 'tinyglobby'
@@ -59,6 +59,8 @@ export function findEditedCopies({ path, copied }: Workspace): string[] {
 }
 
 function hashOf(path: string): string | null {
+  // Reading a pipe or a device, or a link to one, would never end.
+  if (ifExists(() => statSync(path))?.isFile() === false) return 'no file'
   return ifExists(() => createHash('sha256').update(readFileSync(path)).digest('hex').slice(0, 16))
 }
 

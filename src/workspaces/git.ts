@@ -5,6 +5,7 @@ import type { Environment } from '../platform/environment.ts'
 import { type ProcessOptions, type ProcessResult, runProcess } from '../platform/process.ts'
 import { HelmError } from '../protocol/errors.ts'
 import { lastLines } from '../protocol/text.ts'
+import { INERT_GIT, wasSandboxed } from './confinement/mark.ts'
 import { readLooseBranch, readLooseHead } from './loose-refs.ts'
 
 export type GitOptions = Omit<ProcessOptions, 'cwd'>
@@ -27,7 +28,8 @@ export function tryGit(
   options: GitOptions = {},
 ): Promise<ProcessResult> {
   const env = { ...PLAIN_ENVIRONMENT, ...options.env }
-  return runProcess('git', [...PLAIN_OUTPUT, ...args], { timeoutMs: 10 * MINUTE, ...options, cwd, env })
+  const settings = wasSandboxed(cwd) ? [...PLAIN_OUTPUT, ...INERT_GIT] : PLAIN_OUTPUT
+  return runProcess('git', [...settings, ...args], { timeoutMs: 10 * MINUTE, ...options, cwd, env })
 }
 
 /** Runs git and gives its output without the final line break. Throws with git's own words when it fails. */

@@ -17,6 +17,7 @@ export interface PlanArtifact {
 /** The visible Markdown files in an Item's plan folder, oldest first. Links are not followed. */
 export function readPlanArtifacts(workspacePath: string, planDirName: string): PlanArtifact[] {
   const folder = join(workspacePath, planFolder(planDirName))
+  if (!isInside(realPath(folder), realPath(workspacePath))) return []
   return (ifExists(() => readdirSync(folder)) ?? [])
     .filter((name) => /^[^.].*\.md$/.test(name) && !WRITTEN_BY_HELM.includes(name))
     .map((name) => ({ name, stats: lstatSync(join(folder, name)) }))

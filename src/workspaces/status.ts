@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
+import { wasSandboxed } from './confinement/mark.ts'
 import { git, gitList, gitPath } from './git.ts'
 
 export interface Changes {
@@ -11,7 +12,13 @@ export interface Changes {
 }
 
 export async function readChanges(path: string): Promise<Changes> {
-  const flags = ['--porcelain', '-z', '--untracked-files=all', '--no-renames', '--ignore-submodules=none']
+  const flags = [
+    '--porcelain',
+    '-z',
+    '--untracked-files=all',
+    '--no-renames',
+    ...submoduleFlags(path, '--ignore-submodules=none'),
+  ]
   const changes: Changes = { tracked: [], untracked: [], conflicted: [] }
   for (const entry of await gitList(path, ['status', ...flags])) {
     const [state, file] = [entry.slice(0, 2), entry.slice(3)]
@@ -19,6 +26,21 @@ export async function readChanges(path: string): Promise<Changes> {
     if (/U|AA|DD/.test(state)) changes.conflicted.push(file)
   }
   return changes
+}
+
+/** To look into a submodule, git obeys that one's own settings, which a sandboxed command can write. */
+function submoduleFlags(path: string, ...usual: string[]): string[] {
+  return wasSandboxed(path) ? ['--ignore-submodules=dirty'] : usual
+}
+
+/** The checked-out submodules of a worktree that has been sandboxed. Nothing is known of what they hold. */
+export async function readUnseenSubmodules(path: string): Promise<string[]> {
+  if (!wasSandboxed(path)) return []
+  const entries = await gitList(path, ['ls-files', '-z', '--stage'])
+  return entries
+    .flatMap((entry) => /^160000 .*?\t(.*)$/s.exec(entry)?.[1] ?? [])
+    .filter((folder) => existsSync(join(path, folder, '.git')))
+    .map((folder) => `${folder}/`)
 }
 
 /** Files that `git status` has been told to overlook, with assume-unchanged or skip-worktree. */
@@ -43,7 +65,7 @@ export function readLooseEntries(path: string): Promise<string[]> {
 
 async function readStatusEntries(path: string, state: RegExp): Promise<string[]> {
   const flags = ['--porcelain', '-z', '--untracked-files=normal', '--ignored=matching', '--no-renames']
-  const entries = await gitList(path, ['status', ...flags])
+  const entries = await gitList(path, ['status', ...flags, ...submoduleFlags(path)])
   return entries.filter((entry) => state.test(entry)).map((entry) => entry.slice(3))
 }
 

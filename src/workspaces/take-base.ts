@@ -1,6 +1,5 @@
 import { join } from 'node:path'
 import { isOccupied } from '../platform/files.ts'
-import { runRepeatableStep } from '../platform/steps/step.ts'
 import { HelmError } from '../protocol/errors.ts'
 import { lastLines, listSome } from '../protocol/text.ts'
 import { followRename } from './commit.ts'
@@ -13,7 +12,7 @@ import {
   keepCommit,
   tryGit,
 } from './git.ts'
-import { gitStep, type StepScope } from './git-step.ts'
+import { gitStep, runCommitting, type StepScope } from './git-step.ts'
 import { findIgnoredWork, findUncommittedWork, isAmong } from './ownership.ts'
 import { findUnfinishedOperation, readChanges } from './status.ts'
 import type { Workspace } from './workspace.ts'
@@ -81,7 +80,7 @@ export async function mergeBase(
     cwd: path,
     env: await fallbackIdentity(path),
   })
-  const result = await runRepeatableStep(step, scope)
+  const result = await runCommitting(step, scope, workspace.branch)
   if (await isAncestor(path, base.commit, 'HEAD')) return []
 
   const { conflicted } = await readChanges(path)

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { wasSandboxed } from './confinement/mark.ts'
 import { findEditedCopies } from './copy-files.ts'
 import { gitOrNull } from './git.ts'
 import { findIgnoredWork, findUncommittedWork, isCache } from './ownership.ts'
-import { readIgnored } from './status.ts'
+import { readIgnored, readUnseenSubmodules } from './status.ts'
 import type { Workspace } from './workspace.ts'
 
 /** What removing a worktree would destroy, because neither a commit nor a snapshot can hold it. */
@@ -31,6 +32,7 @@ function withoutLoneCheckOutput(workspace: Workspace): Workspace {
 
 /** A submodule's commits and stash live in the worktree's own git folder, and go with it. */
 async function findWorkInSubmodules(path: string): Promise<string[]> {
+  if (wasSandboxed(path)) return readUnseenSubmodules(path)
   if (!existsSync(join(path, '.gitmodules'))) return []
   const listing = await gitOrNull(path, [
     'submodule',

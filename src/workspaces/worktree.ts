@@ -6,6 +6,7 @@ import { runStep } from '../platform/steps/step.ts'
 import { StepFiles } from '../platform/steps/step-files.ts'
 import { HelmError, messageOf } from '../protocol/errors.ts'
 import { lastLines } from '../protocol/text.ts'
+import { INERT_GIT, markSandboxed } from './confinement/mark.ts'
 import { git, gitOrNull, tryGit } from './git.ts'
 import { gitStep, type StepScope } from './git-step.ts'
 import { isLocked, isWorktreeOf } from './locate.ts'
@@ -63,7 +64,11 @@ export function pickFreePath(wanted: string): string {
  * as its own, so what lies there is from an earlier try: kept if it is whole, and otherwise cleared away.
  * Returns a warning, if there is one.
  */
-export function addWorktree(checkout: Checkout, scope: StepScope, stepName: string): Promise<string | null> {
+export async function addWorktree(
+  checkout: Checkout,
+  scope: StepScope,
+  stepName: string,
+): Promise<string | null> {
   const { repoPath, path } = checkout
   const hasBegun = (name: string): boolean => new StepFiles(scope.folderOf(name)).isClaimed()
 
@@ -73,7 +78,7 @@ export function addWorktree(checkout: Checkout, scope: StepScope, stepName: stri
       await eraseWorktree(repoPath, path)
     }
     mkdirSync(dirname(path), { recursive: true })
-    const step = gitStep(scope, name, { argv: await addCommand(checkout), cwd: repoPath })
+    const step = gitStep(scope, name, { argv: await addCommand(checkout, scope), cwd: repoPath })
     const result = await runStep(step, scope)
     if (result.exitCode === 0) return null
     if (result.files.wasCutOff() && name === stepName) return add(`${stepName}-again`)
@@ -87,11 +92,14 @@ export function addWorktree(checkout: Checkout, scope: StepScope, stepName: stri
     const reason = result.stopped === 'timeout' ? 'it took longer than solver.commandTimeoutMinutes' : output
     throw new HelmError('git_failed', `The worktree could not be made: ${reason}`)
   }
-  return repositoryLocks.run(repoPath, () => add(stepName), hasBegun(stepName) ? undefined : scope.signal)
+  const signal = hasBegun(stepName) ? undefined : scope.signal
+  const warning = await repositoryLocks.run(repoPath, () => add(stepName), signal)
+  if (scope.sandbox) markSandboxed(path)
+  return warning
 }
 
-async function addCommand({ repoPath, path, branch, commit }: Checkout): Promise<string[]> {
-  const add = ['git', 'worktree', 'add']
+async function addCommand({ repoPath, path, branch, commit }: Checkout, scope: StepScope): Promise<string[]> {
+  const add = ['git', ...(scope.sandbox ? INERT_GIT : []), 'worktree', 'add']
   if (branch === null) return [...add, '--detach', path, commit]
   const exists = (await gitOrNull(repoPath, ['show-ref', '--verify', `refs/heads/${branch}`])) !== null
   // Without tracking, git has no need to write its config, which someone else may have locked.

@@ -64,6 +64,7 @@ function AttemptView({ attempt, action }: { attempt: Attempt; action: ReactNode 
   const aside = (
     <>
       <Badge tone={rolledBackAt ? 'gray' : tone}>{text}</Badge>
+      {attempt.sandboxed && <Badge tone="gray">Sandboxed</Badge>}
       {rolledBackAt && <Badge tone="amber">Rolled back</Badge>}
       {action}
     </>

@@ -9,7 +9,7 @@ export function attemptTable(attempts: Attempt[]): string[] {
       String(attempt.number),
       KIND_NAMES[attempt.kind],
       describeOutcome(attempt),
-      describeSelection(attempt.selection),
+      `${describeSelection(attempt.selection)}${attempt.sandboxed ? ', sandboxed' : ''}`,
       formatTime(attempt.startedAt),
       attempt.finishedAt
         ? formatDuration(Date.parse(attempt.finishedAt) - Date.parse(attempt.startedAt))

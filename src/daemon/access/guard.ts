@@ -4,6 +4,7 @@ import type { Items } from '../../items/store.ts'
 import type { ConfigFile } from '../../platform/config/config-file.ts'
 import type { Api, ApiContext, Caller } from '../../platform/http.ts'
 import type { Profiles } from '../../profiles/profiles.ts'
+import { requiresToken } from '../../protocol/config.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { PROFILE_HEADER } from '../../protocol/values.ts'
 import type { Credentials } from './credentials.ts'
@@ -93,7 +94,7 @@ async function identify(context: ApiContext, { credentials, config }: Dependenci
       `That token is wrong, revoked or expired. ${adviceFor(`${context.req.method} ${context.req.path}`)}`,
     )
   }
-  const mayGoWithout = !config.current.server.requireToken && !comesFromPage(incoming)
+  const mayGoWithout = !requiresToken(config.current) && !comesFromPage(incoming)
   return { kind: mayGoWithout && (await isOwnUser(incoming.socket)) ? 'local' : 'anonymous' }
 }
 

@@ -110,8 +110,10 @@ export class AgentChecks {
     results,
     cancellation: { signal },
   }: Omit<Round, 'ended'>): Promise<void> {
-    const { item, place } = workplace
+    const { item, place, attempt } = workplace
+    const settings = attempt?.spec.job.sandbox
     const scope = {
+      sandbox: settings && { settings, repoPath: place.repoPath },
       folderOf: (step: string) => join(this.#folderOf(workplace), step),
       timeoutMs: this.#services.config.current.solver.commandTimeoutMinutes * MINUTE,
       signal,

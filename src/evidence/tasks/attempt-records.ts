@@ -31,6 +31,7 @@ const OBSERVATIONS: Record<AttemptOutcome, Observation> = {
   solver_unavailable: 'error',
   knowledge_failed: 'error',
   workspace_failed: 'error',
+  sandbox_failed: 'error',
   error: 'error',
 }
 

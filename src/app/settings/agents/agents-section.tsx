@@ -13,6 +13,7 @@ import { LongTextSetting, NumberSetting } from '../text-settings.tsx'
 import { AgentList, CheckAgentsButton } from './agent-list.tsx'
 import { ModelSetting } from './model-setting.tsx'
 import { Passes } from './passes.tsx'
+import { SandboxSettings } from './sandbox-settings.tsx'
 
 type Solver = Config['solver']
 
@@ -22,7 +23,7 @@ const PERMISSIONS: Choice<PermissionLevel>[] = [
   { value: 'bypass', label: 'Anything', hint: 'skips every check' },
 ]
 
-export function AgentsSection({ config: { solver } }: { config: Config }): ReactNode {
+export function AgentsSection({ config: { solver, sandbox } }: { config: Config }): ReactNode {
   const efforts = useAgents().data?.find(({ name }) => name === solver.agent)?.efforts ?? []
   function setting<Name extends keyof Solver>(name: Name): Setting<Solver[Name]> {
     return configSetting(`solver.${name}`, solver[name])
@@ -97,6 +98,7 @@ export function AgentsSection({ config: { solver } }: { config: Config }): React
           />
         </Rows>
       </Section>
+      <SandboxSettings isOn={setting('sandbox')} sandbox={sandbox} />
       <Passes solver={solver} />
       <Section title="Your own agent">
         <Rows>

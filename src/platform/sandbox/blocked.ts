@@ -1,0 +1,41 @@
+import { listSome, truncate } from '../../protocol/text.ts'
+import { isFolder, isInside } from '../files.ts'
+import type { Policy } from './policy.ts'
+
+/** For one command. */
+export const MAX_BLOCKED = 100
+const MAX_SHOWN = 5
+const SYSTEM_FOLDERS = ['/dev', '/proc', '/sys']
+
+/** A host with its port, or a path. Null for a line of the runtime's that tells of nothing refused, or of nothing new. */
+export function readViolation(line: string, policy: Policy): string | null {
+  const host = /^deny network-outbound (\S+:\d+) \(/.exec(line)?.[1]
+  if (host) return truncate(host, 200)
+  // Linux names the system call, and macOS the operation.
+  const [, call = '', path] = /(?:^deny|deny\(\d+\)(?= file-write)) (\S+) (\/.*)$/.exec(line) ?? []
+  if (!path) return null
+  // Linux reports what was tried: also making a folder that is there, and writing to an overlay.
+  if (call.startsWith('mkdir') && isFolder(path)) return null
+  const isWithin = (folders: string[]): boolean => folders.some((folder) => isInside(path, folder))
+  const isOverlaid = policy.overlays.some(({ folder, shown }) => isWithin([folder]) && !isWithin(shown))
+  if (isOverlaid && !isWithin(policy.readOnly)) return null
+  const isExpected =
+    policy.unreported.some((start) => path.startsWith(start)) || path.includes('/__pycache__')
+  return isExpected || isWithin(SYSTEM_FOLDERS) ? null : truncate(path, 200)
+}
+
+/** A sentence for the hosts and one for the paths, each naming the setting that would allow them. */
+export function describeBlocked(blocked: readonly string[]): string[] {
+  const paths = blocked.filter((entry) => entry.startsWith('/'))
+  const hosts = blocked.filter((entry) => !entry.startsWith('/'))
+  const sentence = (what: string, entries: string[], key: string): string[] =>
+    entries.length > 0
+      ? [
+          `The sandbox refused ${what} ${listSome(entries, MAX_SHOWN)}. The setting sandbox.${key} allows more.`,
+        ]
+      : []
+  return [
+    ...sentence('a connection to', hosts, 'allowedDomains'),
+    ...sentence('a write to', paths, 'writablePaths'),
+  ]
+}
