@@ -12,7 +12,7 @@ function normalise(args: string[]): string[] {
   const [first = '', second = ''] = args
   if (first === '--url' && args.length > 2) return withUrl(normalise(args.slice(2)), second)
   if (first === 'daemon' && DAEMON_ALIASES.includes(second)) return args.slice(1)
-  if (first === 'daemon' && /^(-|$)/.test(second)) return ['serve', ...args.slice(1)]
+  if (first === 'daemon') return ['serve', ...args.slice(1)]
   if (first === 'help' && args.length > 1) return normalise([...args.slice(1), '--help'])
   const usual = COMMANDS[first]?.usually
   // Only the help of `add` is more use for its usual subcommand than as a list of them.

@@ -19,12 +19,20 @@ export class Transcript {
   append(kind: LineKind, text: string): void {
     const pieces = text.split('\n')
     const rest = pieces.pop()
-    for (const piece of pieces) {
+    this.#skip(kind, pieces.length - EXEC_LIMITS.lines)
+    for (const piece of pieces.slice(-EXEC_LIMITS.lines)) {
       this.#extend(kind, piece)
       this.#unfinished.delete(kind)
     }
     if (rest) this.#extend(kind, rest)
     this.#dropOldest()
+  }
+
+  /** In a flood, lines that would be dropped at once are only counted. */
+  #skip(kind: LineKind, count: number): void {
+    if (count <= 0) return
+    const continuesALine = this.#unfinished.delete(kind)
+    this.#omittedLines += continuesALine ? count - 1 : count
   }
 
   #extend(kind: LineKind, text: string): void {

@@ -167,6 +167,12 @@ describe('the hosts of the ssh config', () => {
     expect(aliases(own(`${settings}enabled = false`))).toEqual(['web'])
   })
 
+  test('are left out with a warning if no command would take their name', () => {
+    ssh('config', 'Host -v ok')
+    const warnings = [expect.stringContaining('Host "-v" is left out')]
+    expect(loadFleet(here)).toMatchObject({ hosts: [{ alias: 'ok' }], warnings })
+  })
+
   test('are local by their address', () => {
     const nearby = ['127.0.0.2', '::1', 'localhost', '10.1.1.1', '172.31.0.1', '192.168.1.1', 'mac.local']
     const addresses = [...nearby, '172.32.0.1', '192.0.2.1', '10.example.com', 'local.example.com']

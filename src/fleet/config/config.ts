@@ -87,7 +87,9 @@ function parseToml({ path, text }: Found): Record<string, unknown> {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error
     const cause = firstLine(error.message).replace('Invalid TOML document: ', '')
-    const hint = /[“”‘’]/.test(text.split('\n')[error.line - 1] ?? '') ? ' TOML needs straight quotes.' : ''
+    const hint = /[“”‘’\u00A0]/.test(text.split('\n')[error.line - 1] ?? '')
+      ? ' TOML needs straight quotes and plain spaces.'
+      : ''
     const message = `${path}, line ${error.line}, column ${error.column}: ${cause}.${hint}\n${error.codeblock}`
     throw new HelmError('invalid_config', revealControls(message.trimEnd()))
   }

@@ -19,13 +19,19 @@ export function loadFleet(folder: string | null = process.cwd()): Fleet {
   const { enabled, path, ignore } = config.sshConfig
   const ssh = new SshConfig(path)
   const listed = config.listedHosts.map(({ alias }) => alias)
-  const discovered = (enabled ? ssh.aliases : []).filter(
-    (alias) => isAlias(alias) && !isIP(alias) && ![LOCAL, ...ignore, ...listed].includes(alias),
+  const named = (enabled ? ssh.aliases : []).filter(
+    (alias) => !isIP(alias) && ![LOCAL, ...ignore, ...listed].includes(alias),
   )
-  const hosts = [...listed, ...discovered].map((alias) => describeHost(alias, config, ssh))
+  const unusable = named
+    .filter((alias) => !isAlias(alias))
+    .map(
+      (alias) =>
+        `${path}: Host "${alias}" is left out. Helm takes only A-Z, a-z, 0-9 and _ . @ + - in an alias.`,
+    )
+  const hosts = [...listed, ...named.filter(isAlias)].map((alias) => describeHost(alias, config, ssh))
   const missing =
     path === usualSshConfig() || existsSync(path) ? [] : [`The ssh config ${path} does not exist.`]
-  return { ...config, hosts, warnings: [...config.warnings, ...missing, ...ssh.warnings] }
+  return { ...config, hosts, warnings: [...config.warnings, ...missing, ...unusable, ...ssh.warnings] }
 }
 
 /** Any alias as ssh will see it, be it in the fleet or not. */

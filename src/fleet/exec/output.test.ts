@@ -78,8 +78,8 @@ test('a transcript keeps streams apart, breaks a long line, and keeps the last l
   transcript.append('err', 'b\n')
   transcript.append('out', `c\n\n${full}😀`)
   expect(transcript.lines.map(({ text }) => text)).toEqual(['ac', 'b', '', full, '😀'])
-  transcript.append('out', '\n'.repeat(EXEC_LIMITS.lines))
-  expect([transcript.lines.length, transcript.omittedLines]).toEqual([EXEC_LIMITS.lines, 4])
+  transcript.append('out', '\n'.repeat(EXEC_LIMITS.lines + 10))
+  expect([transcript.lines.length, transcript.omittedLines]).toEqual([EXEC_LIMITS.lines, 14])
 })
 
 test('the history keeps its latest runs, and any that still runs', () => {
