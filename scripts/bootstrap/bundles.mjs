@@ -30,6 +30,7 @@ export async function bundleSources(build) {
   const define = { BUILD: JSON.stringify(build) }
   const bundles = await Promise.all([
     bundleCli(define),
+    bundleShellRead(define),
     bundleSkillHook(define),
     ...Object.entries(SINGLE_FILES).map(([name, input]) => bundleSingleFile(name, input, define)),
     ...['worker', 'panel', 'popup'].map(bundleExtensionPart),
@@ -50,6 +51,24 @@ function bundleCli(define) {
       format: 'cjs',
       entryFileNames: '[name].cjs',
       chunkFileNames: '[name]-[hash].cjs',
+      dynamicImportInCjs: false,
+    },
+  })
+}
+
+/**
+ * `helm shell read`, which agents call in a loop, in one small file. The config's parsers load on first use.
+ * @param {Define} define
+ */
+function bundleShellRead(define) {
+  return compile({
+    ...forNode(define),
+    input: { 'shell-read': 'src/cli/shell/quick-read.ts' },
+    preserveEntrySignatures: 'allow-extension',
+    output: {
+      format: 'cjs',
+      entryFileNames: '[name].cjs',
+      chunkFileNames: 'shell-read-[name].cjs',
       dynamicImportInCjs: false,
     },
   })

@@ -288,8 +288,8 @@ describeWith(['tmux', 'sshd'], 'shared shells, with no daemon and no config', ()
     expect(fleet.activity().at(-1)).toMatchObject({ kind: 'shell_list', alias: 'down', exit: 1 })
     mkdirSync(helm.box.path('bare'))
     symlinkSync('/bin/sh', helm.box.path('bare/sh'))
-    const { stderr } = await shell('read', 'local', { env: { PATH: helm.box.path('bare') } })
-    expect(stderr).toContain('tmux was not found on local')
+    const { code, stderr } = await shell('read', 'local', { env: { PATH: helm.box.path('bare') } })
+    expect([code, stderr]).toEqual([1, expect.stringContaining('tmux was not found on local')])
   })
 
   test('bad usage exits with 2, and no alias or label becomes an option or a command', async () => {
@@ -316,7 +316,7 @@ describeWith(['tmux', 'sshd'], 'shared shells, with no daemon and no config', ()
     await shell('open', '-d', target)
     await shell('run', target, 'echo one; echo; echo two; true || sudo id')
     await shell('send', target, 'clear')
-    await shell('read', target, '-n', '5')
+    await shell('read', '--lines', '5', target)
     await shell('close', target)
     expect(recordsOf('logged')).toMatchObject([
       { kind: 'shell_open', alias: 'local', cmd: '-d local:logged', exit: 0, ppid: process.pid },

@@ -37,10 +37,10 @@ function HostLine({ alias, name, shells, error, checkedAt, isChecking }: HostShe
         {checkedAt && !error && shells.length === 0 && 'No shells · '}
         {checkedAt ? (
           <>
-            Asked <Age iso={checkedAt} suffix=" ago" />
+            Checked <Age iso={checkedAt} suffix=" ago" />
           </>
         ) : (
-          'Asking…'
+          'Checking…'
         )}
       </span>
     </div>

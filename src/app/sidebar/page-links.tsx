@@ -23,7 +23,7 @@ export function PageLinks(): ReactNode {
           command={command}
           variant="quiet"
           aria-current={page === route.page ? 'page' : undefined}
-          className="aria-[current]:text-ink"
+          className="grow gap-1! px-1! aria-[current]:text-ink"
         >
           <Icon aria-hidden /> {title}
         </CommandButton>

@@ -1,11 +1,10 @@
 import { type Command, InvalidArgumentError } from 'commander'
-import { mayHaveFleetConfig } from '../../fleet/config/locate.ts'
-import type { Reach } from '../../fleet/hosts/invocation.ts'
-import { readShell } from '../../fleet/shells/read.ts'
 import { attachShell, audited, closeShell, listShells, openShell } from '../../fleet/shells/sessions.ts'
 import { HelmError, messageOf } from '../../protocol/errors.ts'
-import { formatTarget, LOCAL, parseAlias, parseTarget, type Target } from '../../protocol/shells.ts'
-import { print, printAside, printJson, printVerbatim, printWarning } from '../output.ts'
+import { formatTarget, parseAlias, parseTarget, type Target } from '../../protocol/shells.ts'
+import { print, printAside, printJson } from '../output.ts'
+import { onHost } from '../shell/on-host.ts'
+import { printShell, USUAL_LINES } from '../shell/read.ts'
 import { collectKeys } from '../term/keys.ts'
 
 const BAD_USAGE = 2
@@ -32,11 +31,8 @@ export function defineShell(shell: Command): void {
     .action(open)
 
   onTarget('read', "Print a shell's active pane with its scrollback")
-    .option('-n, --lines <count>', 'how many of the last lines', upTo(MAX_LINES), 1000)
-    .action(async (target: Target, options: { lines: number }) => {
-      const lines = await onHost(target.alias, (reach) => readShell(target, options.lines, reach))
-      if (lines.length > 0) await printVerbatim(`${lines.join('\n')}\n`)
-    })
+    .option('-n, --lines <count>', 'how many of the last lines', upTo(MAX_LINES), USUAL_LINES)
+    .action((target: Target, options: { lines: number }) => printShell(target, options.lines))
 
   onTarget('send', 'Type text and Enter into a shell; options go before the target')
     .argument('[text...]', 'joined with spaces, and typed as it is')
@@ -126,22 +122,6 @@ async function list(alias: string, options: { json?: boolean }): Promise<void> {
   if (options.json) printJson(shells)
   else if (shells.length > 0) print(...shells.map(({ target }) => target))
   else printAside(`There are no shells on ${alias}.`)
-}
-
-/** Loads the config's parser only if there may be a config, and looks at ssh keys only once ssh was turned away. */
-async function onHost<Result>(alias: string, work: (reach: Reach) => Promise<Result>): Promise<Result> {
-  if (alias === LOCAL && !mayHaveFleetConfig()) return work({ cwd: process.cwd() })
-  const { loadFleetConfig, reachOf } = await import('../../fleet/config/config.ts')
-  const config = loadFleetConfig()
-  for (const warning of config.warnings) printWarning(warning)
-  try {
-    return await work({ ...reachOf(config), cwd: process.cwd() })
-  } catch (error) {
-    if (alias === LOCAL || !messageOf(error).includes('Permission denied')) throw error
-    const { resolveHost } = await import('../../fleet/config/hosts.ts')
-    await (await import('../../fleet/ssh-keys.ts')).requireKeys([resolveHost(alias, config)])
-    throw error
-  }
 }
 
 /** Makes what a parser refuses a matter of bad usage. */
