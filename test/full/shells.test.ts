@@ -197,12 +197,17 @@ describeWith(['tmux', 'sshd'], 'shared shells, with no daemon and no config', ()
   })
 
   describe('run', () => {
-    const SHELLS = ['bash --norc', 'dash', 'zsh -f', 'ksh', 'fish -N']
-    const installed = SHELLS.filter((line) => existsSync(`/usr/bin/${line.split(' ')[0]}`))
+    const SHELLS = [
+      ['bash', '/bin/bash', '--norc'],
+      ['sh', '/bin/sh', '-i'],
+      ['zsh', process.env.HELM_TEST_ZSH, '-f'],
+      ['fish', process.env.HELM_TEST_FISH, '--no-config'],
+      ['ksh', '/bin/ksh', '-i'],
+    ]
 
-    test.each(installed)('takes any command in %s, whose state lasts', async (line) => {
-      const label = line.split(' ')[0]
-      fleet.local.tmux('new-session', '-d', '-s', `helm-${label}`, `exec /usr/bin/${line}`)
+    test.for(SHELLS)('takes any command in %s, whose state lasts', async ([label, path, flag], { skip }) => {
+      skip(!existsSync(path), `needs ${label}`)
+      fleet.local.tmux('new-session', '-d', '-s', `helm-${label}`, path, flag)
       await sees(fleet.local, `helm-${label}`, /\S/)
       const run = (command) => shell('run', `local:${label}`, command)
       expect(await run('cd /usr; export KEPT=yes; false # a comment')).toEqual({
@@ -210,7 +215,7 @@ describeWith(['tmux', 'sshd'], 'shared shells, with no daemon and no config', ()
         stdout: '',
         stderr: '',
       })
-      const text = `it's\t"é!" \\n $HOME %s ${'long '.repeat(label === 'fish' ? 100 : 1000)}`
+      const text = `it's\t"é!" \\n $HOME %s ${'long '.repeat(1000)}`
       const { stdout } = await run(`echo $PWD $KEPT\nprintf '%s' ${shellLine([text])}`)
       expect(stdout).toBe(`/usr yes\n${text}`)
     })
@@ -248,6 +253,14 @@ describeWith(['tmux', 'sshd'], 'shared shells, with no daemon and no config', ()
         .toBe('0\n')
     })
 
+    test('goes ahead when a background job has printed over the prompt', async () => {
+      await shell('run', 'local:job', 'true')
+      await sees(fleet.local, 'helm-job', /exit 0\]\n\$ /)
+      write(fleet.local.tmux('display', '-p', '-t', '=helm-job:', '#{pane_tty}').trim(), 'late\n')
+      await sees(fleet.local, 'helm-job', /late/)
+      expect(await shell('run', 'local:job', 'echo next')).toEqual({ code: 0, stdout: 'next\n', stderr: '' })
+    })
+
     test("leaves a person's half-typed command alone", async () => {
       await shell('send', '--no-enter', 'local:draft', 'rm -r ')
       await sees(fleet.local, 'helm-draft', /rm -r/)
@@ -269,6 +282,25 @@ describeWith(['tmux', 'sshd'], 'shared shells, with no daemon and no config', ()
       }
       expect(read(helm.box.home, 'ran').trim().split('\n').map(Number).sort()).toEqual(served)
     })
+  })
+
+  test.skipIf(!process.env.HELM_TEST_FISH)("a host's login shell may be fish", async () => {
+    await fleet.addHost('reef', { loginShell: process.env.HELM_TEST_FISH })
+    expect(await shell('run', 'reef', 'echo "it\'s"')).toEqual({ code: 0, stdout: "it's\n", stderr: '' })
+  })
+
+  test('inside tmux, open moves the client over', async () => {
+    const { tmux } = fleet.local
+    tmux('new-session', '-d', '-s', 'outer', 'unset TMUX; exec tmux new-session -s own')
+    await expect.poll(() => tmux('list-clients', '-F', '#S')).toBe('own\n')
+    tmux(
+      'send-keys',
+      '-t',
+      '=own:',
+      shellLine([helm.node, helm.entry, 'shell', 'open', 'local:moved']),
+      'Enter',
+    )
+    await expect.poll(() => tmux('list-clients', '-F', '#S')).toBe('helm-moved\n')
   })
 
   test('ssh connects once for many calls, through a private folder', async () => {

@@ -34,12 +34,17 @@ export function isInFullScreenProgram({ isFullScreen, command, readsLines, befor
 }
 
 export function isAtShellPrompt(pane: Pane): boolean {
-  const { command, readsLines, echoes, beforeCursor } = pane
+  const { command, beforeCursor } = pane
   if (beforeCursor === '' || isInFullScreenProgram(pane)) return false
   const looksLikePrompt = /([$#]|(?<! \d+|^\d+)%) $/.test(beforeCursor)
   if (CARRIERS.test(command)) return looksLikePrompt
   // A shell that runs a script has the same name, but no line editor at work.
-  return SHELLS.test(command) && (looksLikePrompt || (!readsLines && !echoes))
+  return (SHELLS.test(command) && looksLikePrompt) || isEditingLine(pane)
+}
+
+/** Also true when a background job has printed over the prompt. */
+export function isEditingLine({ command, readsLines, echoes }: Pane): boolean {
+  return SHELLS.test(command) && !readsLines && !echoes
 }
 
 /** Someone has begun a command, on this line or on one before it. */
@@ -66,7 +71,7 @@ export function assertMayType(target: Target, pane: Pane, force: boolean): void 
   if (!force && isInFullScreenProgram(pane)) {
     throw new Refusal(
       'full-screen program',
-      `${name} is in a full-screen program (${pane.command}), so nothing was typed. To type into it all the same, put --force before the target.`,
+      `${name} is in a full-screen program, so nothing was typed. To type into it all the same, put --force before the target.`,
     )
   }
 }

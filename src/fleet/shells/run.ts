@@ -6,6 +6,7 @@ import {
   hasDraft,
   isAtPasswordPrompt,
   isAtShellPrompt,
+  isEditingLine,
   isInFullScreenProgram,
   Refusal,
 } from './etiquette.ts'
@@ -110,7 +111,9 @@ async function idlePane(target: Target, options: ShellRunOptions): Promise<Pane>
     )
   }
   if (force) return pane
-  if (!isAtShellPrompt(pane)) throw busy(`${name} is not at a shell's prompt: ${pane.command} is running`)
+  if (!isAtShellPrompt(pane) && !isEditingLine(pane)) {
+    throw busy(`${name} is not at a shell's prompt: ${pane.command} is running`)
+  }
   if (pane.isPiped) throw taken(target)
   if (hasDraft(pane)) throw busy(`Someone has begun to type a command in ${name}`)
   return pane
