@@ -48,6 +48,12 @@ export function replaceUserFile(path: string, content: string | Buffer): void {
   if (mode !== undefined) chmodSync(target, mode)
 }
 
+/** For a folder in which an agent writes too: a link that lies there is replaced, and never followed. */
+export function writeAnew(path: string, content: string): void {
+  rmSync(path, { force: true })
+  writeFileSync(path, content, { flag: 'wx', mode: 0o600 })
+}
+
 export function writeIfChanged(path: string, content: string): void {
   if (readIfExists(path) !== content) writePrivateFile(path, content)
 }

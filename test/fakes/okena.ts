@@ -59,6 +59,8 @@ export class FakeOkena {
   /** Those that were well formed. */
   actions: Action[] = []
   focused: string | null = null
+  /** The requests that wait, because it hangs. */
+  readonly unanswered = new Set<ServerResponse>()
   /** Ways in which a real one can behave. */
   quirks: { hangs?: boolean; omitsIds?: boolean; createsSlowly?: boolean; refuses?: Action['action'] } = {}
   readonly #options: Options
@@ -133,7 +135,10 @@ export class FakeOkena {
   async #answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const send = (status: number, body: unknown): void => sendJson(response, { status, body })
     const route = `${request.method} ${request.url}`
-    if (this.quirks.hangs) return
+    if (this.quirks.hangs) {
+      this.unanswered.add(response.on('close', () => this.unanswered.delete(response)))
+      return
+    }
     if (route === 'GET /health') return send(200, { status: 'ok', version: '0.28.0', uptime_secs: 1 })
     if (this.#options.tcpHost && request.headers.authorization !== `Bearer ${this.token}`) {
       return send(401, { error: 'unauthorized' })

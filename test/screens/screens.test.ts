@@ -8,6 +8,7 @@ import { DESK_SCREENS, startDeskScene } from './desk-scene.ts'
 import { startGamepadScene, visitGamepadScreens } from './gamepad-scene.ts'
 import { startKnowledgeScene, visitKnowledgeScreens } from './knowledge-scene.ts'
 import { startNotifyScene, visitNotifyScreens } from './notify-scene.ts'
+import { startOkenaScene, visitOkenaScreens } from './okena-scene.ts'
 import { startPlanScene } from './plan-scene.ts'
 import { startPromptsScene, visitPromptScreens } from './prompts-scene.ts'
 import { startRuleScene, visitRuleScreens } from './rule-scene.ts'
@@ -98,6 +99,7 @@ const LISTED = {
 const TOURS = {
   gamepad: [startGamepadScene, visitGamepadScreens],
   knowledge: [startKnowledgeScene, visitKnowledgeScreens],
+  okena: [startOkenaScene, visitOkenaScreens],
   prompts: [startPromptsScene, visitPromptScreens],
   rules: [startRuleScene, visitRuleScreens],
   'settings-notifications': [startNotifyScene, visitNotifyScreens],

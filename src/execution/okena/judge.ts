@@ -6,6 +6,7 @@ import { codeBlock, lastLines } from '../../protocol/text.ts'
 import type { AgentOutcome, Run } from '../job.ts'
 import { hasReport, readReport } from '../report.ts'
 import { workspaceOf } from '../run-scope.ts'
+import { lastScreen } from './screen-log.ts'
 
 export const HARD_CAP_HOURS = 6
 export const CANCELLED: AgentOutcome = { kind: 'cancelled', message: 'Cancelled by user' }
@@ -24,7 +25,7 @@ export function judgePane(run: Run, { exitCode, stopped, files }: StepResult): A
   const hasFinished = unattended
     ? journal.progress.question !== undefined || hasReport(path, job.item.planDirName)
     : exitCode === 0 && !stopped
-  const screen = lastLines(files.tail('stdout').replace(/\n\s*\n/g, '\n'), SHOWN_LINES)
+  const screen = lastLines(lastScreen(files).replace(/\n\s*\n/g, '\n'), SHOWN_LINES)
   if (hasFinished) {
     const message = readReport(path, job.item.planDirName, () => {})?.summary ?? screen
     return { kind: 'completed', message, deniedTools: [] }

@@ -4,7 +4,7 @@ import { mcpUrlOf } from '../../agents/mcp.ts'
 import { AGENTS } from '../../agents/registry.ts'
 import { HOUR, SECOND } from '../../platform/clock.ts'
 import type { Environment } from '../../platform/environment.ts'
-import { writePrivateFile } from '../../platform/files.ts'
+import { isFolder, writeAnew } from '../../platform/files.ts'
 import type { Step } from '../../platform/steps/step.ts'
 import { StepFiles } from '../../platform/steps/step-files.ts'
 import { asStorageError } from '../../platform/storage-errors.ts'
@@ -39,7 +39,14 @@ export async function runAgentInPane(run: Run, variables: Environment): Promise<
   if (journal.progress.prompt === undefined) journal.record({ prompt })
 
   const outcome = await converse(run, stepOf(run, prompt, variables), prompt)
-  rmSync(join(workspaceOf(run).path, PROMPT_FILE), { force: true })
+  const { path, branch } = workspaceOf(run)
+  // A worktree can go when its project is closed in Okena.
+  if (!isFolder(path)) {
+    throw new Error(
+      `${path} was removed during the run. Its commits are on ${branch}, and a retry goes on from there.`,
+    )
+  }
+  rmSync(join(path, PROMPT_FILE), { force: true })
   // Repairs and loops would fill the project with panes. One that shows a failure is left to be read.
   if (outcome.kind === 'completed') {
     await paneOf(run, AbortSignal.timeout(2 * SECOND))
@@ -54,7 +61,7 @@ async function converse(run: Run, step: Step, prompt: string): Promise<AgentOutc
   files.prepare(step.stdin ?? '')
   if (!files.isClaimed()) {
     try {
-      writePrivateFile(join(step.cwd, PROMPT_FILE), prompt)
+      writeAnew(join(step.cwd, PROMPT_FILE), prompt)
       await launchInPane(run, step, files)
     } catch (error) {
       if (asStorageError(error)) throw error

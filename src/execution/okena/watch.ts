@@ -1,4 +1,3 @@
-import { writeFileSync } from 'node:fs'
 import { setTimeout as delay } from 'node:timers/promises'
 import { MINUTE, SECOND } from '../../platform/clock.ts'
 import { endLeftovers, runStep, type Step, type StepResult } from '../../platform/steps/step.ts'
@@ -8,6 +7,7 @@ import type { Run } from '../job.ts'
 import { hasReport } from '../report.ts'
 import { tell } from '../run-scope.ts'
 import { paneOf } from './launch.ts'
+import { logScreen } from './screen-log.ts'
 
 const TICK = 500
 const SAMPLE_INTERVAL = 10 * SECOND
@@ -16,7 +16,7 @@ const LAST_WORDS = { quiet: 2 * SECOND, limit: 30 * SECOND }
 /** For the calls that stand between an agent and its end. */
 const BRIEF_CALL = 2 * SECOND
 
-/** Follows the agent of a pane until its processes are gone. The step's log is the screen as it was last seen. */
+/** Follows the agent of a pane until its processes are gone. */
 export async function watchPane(run: Run, step: Step, files: StepFiles): Promise<StepResult> {
   const exited = new AbortController()
   const result = runStep(step).finally(() => exited.abort())
@@ -93,7 +93,7 @@ class PaneWatch {
     }
     if (screen === this.#screen) return 'same'
     this.#screen = screen
-    writeFileSync(this.#files.path('stdout'), `${screen}\n`)
+    logScreen(this.#files, screen)
     return 'changed'
   }
 

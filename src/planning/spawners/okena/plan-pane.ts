@@ -7,7 +7,7 @@ import { openFreshPane, type PaneId } from '../../../okena/projects.ts'
 import { raiseOkena } from '../../../okena/window.ts'
 import { panesOf } from '../../../okena/wire.ts'
 import { SECOND } from '../../../platform/clock.ts'
-import { isOccupied, readIfExists, writePrivateFile } from '../../../platform/files.ts'
+import { isOccupied, readIfExists, writeAnew } from '../../../platform/files.ts'
 import { isWrapperRunning } from '../../../platform/steps/identity.ts'
 import { HelmError, messageOf } from '../../../protocol/errors.ts'
 import { shellLine } from '../../../protocol/text.ts'
@@ -63,7 +63,7 @@ async function isRunning({ path, pidFile, text }: Launcher): Promise<boolean> {
 async function start(okena: Okena, session: PlanningSession, launcher: Launcher): Promise<Pane> {
   const { item, folder, branch } = session
   rmSync(launcher.pidFile, { force: true })
-  writePrivateFile(launcher.path, launcher.text)
+  writeAnew(launcher.path, launcher.text)
   const pane = new Pane(okena, await openFreshPane(okena, { path: folder, branch }))
   await pane.rename(`plan: ${paneTitle(item.title)} ${planMark(item.id)}`)
   try {
