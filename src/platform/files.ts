@@ -50,7 +50,7 @@ export function replaceUserFile(path: string, content: string | Buffer): void {
 
 /** For a folder in which an agent writes too: a link that lies there is replaced, and never followed. */
 export function writeAnew(path: string, content: string): void {
-  rmSync(path, { force: true })
+  rmSync(path, { force: true, recursive: true })
   writeFileSync(path, content, { flag: 'wx', mode: 0o600 })
 }
 

@@ -1,8 +1,9 @@
 import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, onTestFinished, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { connectMcp } from '../support/mcp.ts'
 import { projectOf, shareHelmWithOkena } from '../support/okena.ts'
+import { addLoop } from '../support/plans.ts'
 import { isAlive, until } from '../support/wait.ts'
 
 // What all Solvers do is in solvers.test.ts.
@@ -40,27 +41,89 @@ async function setSolver(settings) {
 
 const sent = (name) => shared.okena.actions.filter(({ action }) => action === name)
 
-test('an agent has the keyboard, and is ended once it has written its result or asked a question', async () => {
-  const title = "$(touch ran) 'a'\n\x1b[2J !!"
-  const script = `echo Which?; read -r word; echo "$word" >work.txt; echo '{"summary":"Did it."}' >"$HELM_RESULT_FILE"`
-  const item = await begin(`${script}; ${STAYS}`, { title, prompt: '`touch ran`' })
-  const asking = await beginAndStay()
-  const pane = await until(() => shared.okena.panes.find(({ screen }) => screen.includes('Which?')))
-  expect(pane.name).toBe(`${item.number} $(touch ran) 'a' \uFFFD[2J !!`)
-  expect(pane.typed).toMatch(/^\/bin\/sh \/\S+\/agent\/pane\.sh\r$/)
-  expect(existsSync(pane.typed.trim().split(' ')[1])).toBe(false)
+describe.concurrent('side by side', () => {
+  test('an agent has the keyboard, and is ended once it has written its result or asked a question', async () => {
+    const title = "$(touch ran) 'a'\n\x1b[2J !!"
+    const script = `echo Which?; read -r word; echo "$word" >work.txt; echo '{"summary":"Did it."}' >"$HELM_RESULT_FILE"`
+    const item = await begin(`${script}; ${STAYS}`, { title, prompt: '`touch ran`' })
+    const asking = await beginAndStay()
+    const pane = await until(() => shared.okena.panes.find(({ screen }) => screen.includes('Which?')))
+    expect(pane.name).toBe(`${item.number} $(touch ran) 'a' \uFFFD[2J !!`)
+    expect(pane.typed).toMatch(/^\/bin\/sh \/\S+\/agent\/pane\.sh\r$/)
+    expect(existsSync(pane.typed.trim().split(' ')[1])).toBe(false)
 
-  pane.type('blue\r')
-  const mcp = await connectMcp(helm, /^HELM_TOKEN=(.+)$/m.exec(asking.env)[1])
-  await mcp.call('ask_operator', { question: 'By card?' })
-  const done = await helm.settled(item)
-  expect(done).toMatchObject({ status: 'review', resultSummary: 'Did it.', runOutcome: 'ok' })
-  expect(helm.git('show', `${done.branchName}:work.txt`)).toBe('blue')
-  expect((await helm.get(`/items/${item.id}/log?step=agent`)).content).toContain('Which?\nblue')
-  expect(existsSync(join(done.workspace.path, '.helm-prompt.txt'))).toBe(false)
-  expect(shared.okena.panes).not.toContain(pane)
-  expect(await helm.settled(asking.item)).toMatchObject({ status: 'active', question: { text: 'By card?' } })
-  expect([helm.runs(item)[0].pid, asking.pid].filter(isAlive)).toEqual([])
+    pane.type('blue\r')
+    const mcp = await connectMcp(helm, /^HELM_TOKEN=(.+)$/m.exec(asking.env)[1])
+    await mcp.call('ask_operator', { question: 'By card?' })
+    const done = await helm.settled(item)
+    expect(done).toMatchObject({ status: 'review', resultSummary: 'Did it.', runOutcome: 'ok' })
+    expect(helm.git('show', `${done.branchName}:work.txt`)).toBe('blue')
+    expect((await helm.get(`/items/${item.id}/log?step=agent`)).content).toContain('Which?\nblue')
+    expect(existsSync(join(done.workspace.path, '.helm-prompt.txt'))).toBe(false)
+    expect(shared.okena.panes).not.toContain(pane)
+    expect(await helm.settled(asking.item)).toMatchObject({
+      status: 'active',
+      question: { text: 'By card?' },
+    })
+    expect([helm.runs(item)[0].pid, asking.pid].filter(isAlive)).toEqual([])
+  })
+
+  test('Cancel sends Ctrl-C, and is not reported while an agent lives, deaf or suspended', async () => {
+    const [deaf, suspended] = await Promise.all([beginAndStay("trap '' INT TERM HUP"), beginAndStay()])
+    suspended.pane.type('\x1a')
+    await until(() => suspended.pane.screen.includes('Stopped'))
+    for (const { item, pid, pane } of [deaf, suspended]) {
+      expect((await helm.act(item, 'cancel')).status).toBe('cancelled')
+      expect([isAlive(pid), pane.typed.at(-1)]).toEqual([false, '\x03'])
+    }
+  })
+
+  test('a closed pane or project interrupts the run, and its work is kept', async () => {
+    const [first, second] = await Promise.all([beginAndStay('work'), beginAndStay('work')])
+    await shared.okena.closePane(first.pane)
+    const project = await projectOf(shared, second.item)
+    await shared.okena.closeProject(project)
+    for (const { item, pid } of [first, second]) {
+      expect(await ending(item)).toMatchObject({
+        outcome: 'interrupted',
+        error: expect.stringContaining('closed'),
+      })
+      expect(isAlive(pid)).toBe(false)
+      expect(helm.git('show', `${(await helm.item(item)).branchName}:work.txt`)).toContain('run 1')
+    }
+    helm.agent('work', second.item.number)
+    expect((await helm.settled(await helm.act(second.item, 'resume'))).runOutcome).toBe('ok')
+  })
+
+  test('a worktree that goes with its project is rebuilt from its branch', async () => {
+    const { item } = await beginAndStay('work')
+    const project = await projectOf(shared, item)
+    rmSync(project.path, { recursive: true })
+    await shared.okena.closeProject(project)
+    expect((await ending(item)).error).toContain(`${project.path} was removed`)
+    helm.agent('work', item.number)
+    const { branchName } = await helm.rerun(item)
+    expect(helm.git('show', `${branchName}:work.txt`)).toMatch(/run 1\n.*run 2/)
+  })
+
+  test('a loop has a pane for each iteration, and reads its promise from the summary', async () => {
+    helm.box.commit(helm.repo, { 'docs/plans/shop/spec.md': 'A shop.\n' })
+    const loop = await addLoop(helm, { run: undefined })
+    helm.agent('work; [ $RUN = 1 ] || report "<promise>COMPLETE</promise>"', loop.number)
+    const item = await helm.settled(await helm.act(loop, 'start'))
+    expect([item.runOutcome, helm.runs(item).length]).toEqual(['ok', 2])
+    expect((await projectOf(shared, item)).panes).toEqual([])
+  })
+
+  test('an agent that exits with no result has failed, whatever its code', async () => {
+    const item = await begin('echo half >work.txt; echo Bye now; exit 0')
+    expect(await ending(item)).toMatchObject({
+      outcome: 'agent_failed',
+      error: expect.stringContaining('exited with code 0 and wrote no solver-result.json'),
+    })
+    expect(helm.git('show', `${(await helm.item(item)).branchName}:work.txt`)).toBe('half')
+    expect((await projectOf(shared, item)).panes).toHaveLength(1)
+  })
 })
 
 test('the timeout counts from the last change of the screen', async () => {
@@ -84,38 +147,11 @@ test('the timeout counts from the last change of the screen', async () => {
   expect((await ending(busy)).outcome).toBe('succeeded')
 })
 
-test('Cancel sends Ctrl-C, and is not reported while an agent lives, deaf or suspended', async () => {
-  const [deaf, suspended] = await Promise.all([beginAndStay("trap '' INT TERM HUP"), beginAndStay()])
-  suspended.pane.type('\x1a')
-  await until(() => suspended.pane.screen.includes('Stopped'))
-  for (const { item, pid, pane } of [deaf, suspended]) {
-    expect((await helm.act(item, 'cancel')).status).toBe('cancelled')
-    expect([isAlive(pid), pane.typed.at(-1)]).toEqual([false, '\x03'])
-  }
-})
-
 test('Cancel ends the agent even when Okena refuses the key, and says so', async () => {
   const { item, pid } = await beginAndStay()
   shared.okena.quirks.refuses = 'send_special_key'
   expect([(await helm.act(item, 'cancel')).status, isAlive(pid)]).toEqual(['cancelled', false])
   expect(await helm.notices(item)).toContain('Ctrl-C could not be sent')
-})
-
-test('a closed pane or project interrupts the run, and its work is kept', async () => {
-  const [first, second] = await Promise.all([beginAndStay('work'), beginAndStay('work')])
-  await shared.okena.closePane(first.pane)
-  const project = await projectOf(shared, second.item)
-  await shared.okena.closeProject(project)
-  for (const { item, pid } of [first, second]) {
-    expect(await ending(item)).toMatchObject({
-      outcome: 'interrupted',
-      error: expect.stringContaining('closed'),
-    })
-    expect(isAlive(pid)).toBe(false)
-    expect(helm.git('show', `${(await helm.item(item)).branchName}:work.txt`)).toContain('run 1')
-  }
-  helm.agent('work', second.item.number)
-  expect((await helm.settled(await helm.act(second.item, 'resume'))).runOutcome).toBe('ok')
 })
 
 test('an agent that outlives its pane is ended', async () => {
@@ -127,27 +163,6 @@ test('an agent that outlives its pane is ended', async () => {
   onTestFinished(() => pane.close())
   await shared.okena.closePane(pane, { hangUp: false })
   expect([(await ending(item)).outcome, isAlive(helm.runs(item)[0].pid)]).toEqual(['interrupted', false])
-})
-
-test('a worktree that goes with its project is rebuilt from its branch', async () => {
-  const { item } = await beginAndStay('work')
-  const project = await projectOf(shared, item)
-  rmSync(project.path, { recursive: true })
-  await shared.okena.closeProject(project)
-  expect((await ending(item)).error).toContain(`${project.path} was removed`)
-  helm.agent('work', item.number)
-  const { branchName } = await helm.rerun(item)
-  expect(helm.git('show', `${branchName}:work.txt`)).toMatch(/run 1\n.*run 2/)
-})
-
-test('an agent that exits with no result has failed, whatever its code', async () => {
-  const item = await begin('echo half >work.txt; echo Bye now; exit 0')
-  expect(await ending(item)).toMatchObject({
-    outcome: 'agent_failed',
-    error: expect.stringContaining('exited with code 0 and wrote no solver-result.json'),
-  })
-  expect(helm.git('show', `${(await helm.item(item)).branchName}:work.txt`)).toBe('half')
-  expect((await projectOf(shared, item)).panes).toHaveLength(1)
 })
 
 test('the command agent gets its prompt on stdin, and needs no result', async () => {

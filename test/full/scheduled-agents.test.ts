@@ -1,30 +1,13 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { installRealAgent } from '../support/real-agents.ts'
-import { ROOT, read, write } from '../support/sandbox.ts'
+import { installRealAgent, TRUST } from '../support/real-agents.ts'
+import { ROOT } from '../support/sandbox.ts'
 import { IN_APP, ON, schedulesOf } from '../support/schedules.ts'
 import { describeWith } from '../support/setup.ts'
 import { startHelmForTerminals, textOf, waitForText } from '../support/terminals.ts'
 
 const REPORT = { status: 'needs_attention', summary: 'Two packages are out of date.' }
 const BY_TOOL = { tool: 'schedule_report', input: REPORT }
-
-/** As a person has done who uses the agent in these folders. A run's worktree is new to it. */
-const TRUST = {
-  claude({ env, home }, folders) {
-    // A key would have to be approved in a dialog.
-    env.ANTHROPIC_AUTH_TOKEN = env.ANTHROPIC_API_KEY
-    delete env.ANTHROPIC_API_KEY
-    const projects = Object.fromEntries(folders.map((folder) => [folder, { hasTrustDialogAccepted: true }]))
-    write(join(home, '.claude.json'), JSON.stringify({ hasCompletedOnboarding: true, projects }))
-  },
-  codex({ home }, folders) {
-    const path = join(home, '.codex/config.toml')
-    const projects = folders.map((folder) => `[projects."${folder}"]\ntrust_level = "trusted"\n`)
-    write(path, [read(path), ...projects].join('\n'))
-  },
-  pi() {},
-}
 
 /** At the strictest level, where no agent has a free shell. */
 async function start(agent, { isTrusted }) {

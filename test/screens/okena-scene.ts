@@ -14,7 +14,7 @@ export async function* visitOkenaScreens(page, { helm, okena }) {
   const main = page.locator('main')
   const item = await helm.add({ title: 'Keep the cart at sign-in', prompt: 'A guest loses the cart.' })
   await goTo(page, `/item/${item.id}`)
-  await main.getByText('Makes its worktree from main').waitFor()
+  await main.getByText('Opening makes one from main').waitFor()
   yield 'okena-preview'
 
   await runCommand(page, 'Open in Okena')

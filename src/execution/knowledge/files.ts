@@ -1,6 +1,6 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, rmSync } from 'node:fs'
 import { join, relative } from 'node:path'
-import { isInside, isOccupied, realPath } from '../../platform/files.ts'
+import { isInside, isOccupied, realPath, writeAnew } from '../../platform/files.ts'
 import { asStorageError } from '../../platform/storage-errors.ts'
 import { codeOf, HelmError } from '../../protocol/errors.ts'
 import { excludeHelmFiles } from '../../workspaces/excludes.ts'
@@ -45,10 +45,8 @@ export async function writeBrief(sidecars: Sidecars, context: string, randomId: 
       `git does not ignore ${planFolder(sidecars.planDirName)}/${name}. Remove it from the repository, or the .gitignore rule that takes it in.`,
     )
   }
-  const path = join(folder, BRIEF_FILE)
-  rmSync(path, { force: true, recursive: true })
   const text = `# Project knowledge\n\n${fence(context, randomId, CAUTION)}\n`
-  writeFileSync(path, text, { flag: 'wx', mode: 0o600 })
+  writeAnew(join(folder, BRIEF_FILE), text)
 }
 
 export function removeBrief(sidecars: Sidecars): void {

@@ -26,14 +26,14 @@ export async function findPlacement(
     return {
       state: 'main',
       label: 'Main checkout',
-      detail: "Focuses the repository's own project.",
+      detail: "Opening focuses the repository's own project.",
       ...place,
     }
   }
 
   const branchName = workspace?.branch ?? item.wantedBranch ?? defaultBranchName(item)
   if (!workspace) {
-    const detail = `Makes its worktree from ${item.baseRef ?? 'HEAD'}, and opens it.`
+    const detail = `Opening makes one from ${item.baseRef ?? 'HEAD'}.`
     return { state: 'create', label: 'No worktree yet', detail, branchName }
   }
 
@@ -45,15 +45,15 @@ export async function findPlacement(
   }
   if (isOnDisk(workspace)) {
     return found
-      ? { state: 'open', label: 'Open', detail: 'Focuses its pane.', ...place }
-      : { state: 'register', label: 'Not open yet', detail: 'Adds its worktree to Okena.', ...place }
+      ? { state: 'open', label: 'Already there', detail: 'Opening focuses its pane.', ...place }
+      : { state: 'register', label: 'Not there yet', detail: 'Opening adds its worktree.', ...place }
   }
   return placeBranch(repoPath, branchName)
 }
 
 /** For a worktree that was cleaned or deleted. Nothing is fetched. */
 async function placeBranch(repoPath: string, branchName: string): Promise<Placement> {
-  const rebuilds = (source: string): string => `Rebuilds its worktree from ${source}, and opens it.`
+  const rebuilds = (source: string): string => `Opening rebuilds its worktree from ${source}.`
   if (await branchTip(repoPath, branchName)) {
     return { state: 'local', label: 'Only its branch is here', detail: rebuilds('the branch'), branchName }
   }

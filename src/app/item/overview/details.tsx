@@ -64,12 +64,13 @@ export function Details({ item }: { item: ItemDetail }): ReactNode {
   )
 }
 
-function OkenaFact({ preview: { state, detail } }: { preview: OkenaWorkspace }): ReactNode {
+function OkenaFact({ preview: { state, label, detail } }: { preview: OkenaWorkspace }): ReactNode {
   const canOpen = state !== 'unavailable' && state !== 'standalone'
   return (
     <>
       <dt className="flex h-7 items-center text-muted">Okena</dt>
       <dd className="flex min-h-7 items-center gap-1">
+        {canOpen && <span className="mr-1 shrink-0">{label}</span>}
         <Prose text={detail} className="py-1 text-muted" />
         {canOpen && (
           <CommandButton command="item.okena" variant="quiet">
