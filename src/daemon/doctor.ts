@@ -10,7 +10,6 @@ import { damagedDatabase } from '../platform/storage-errors.ts'
 import { viewProjects } from '../projects/inspect.ts'
 import type { Config } from '../protocol/config.ts'
 import type { AgentView, Finding, ProjectView } from '../protocol/daemon.ts'
-import { CANNOT_BE_CONFINED } from '../protocol/okena.ts'
 import { firstLine, formatBytes } from '../protocol/text.ts'
 import { findAddonProblem } from '../terminals/host-link.ts'
 import type { Services } from './services.ts'
@@ -165,7 +164,14 @@ async function checkOkenaIfUsed({ config, profiles }: Services, profileId: strin
   const { checkOkena } = await import('../okena/doctor.ts')
   const findings = await checkOkena(profiles.projectsOf(profileId).map(({ repoPath }) => repoPath))
   if (solver.type !== 'okena' || !solver.sandbox) return findings
-  return [...findings, { subject: 'okena', level: 'error', text: CANNOT_BE_CONFINED }]
+  return [
+    ...findings,
+    {
+      subject: 'okena',
+      level: 'error',
+      text: "An agent in Okena can't be confined, so no run starts. Change solver.type or solver.sandbox.",
+    },
+  ]
 }
 
 function checkProjects(projects: ProjectView[]): Finding[] {

@@ -1,8 +1,5 @@
 import type { Call } from './call.ts'
 
-export const CANNOT_BE_CONFINED =
-  "solver.sandbox is on, and an agent in Okena can't be confined. Choose another Solver, or turn the sandbox off."
-
 /** What "Open in Okena" would do for an Item. */
 export interface OkenaWorkspace {
   state: 'open' | 'main' | 'register' | 'local' | 'remote' | 'create' | 'standalone' | 'unavailable'

@@ -3,18 +3,15 @@ import { startOkena } from '../support/okena.ts'
 import { installRealAgent, reportTurn, TRUST } from '../support/real-agents.ts'
 import { describeWith, startHelm } from '../support/setup.ts'
 
-describeWith(['the agent CLIs'], 'the real agent, in a pane of Okena', () => {
-  test.for([
-    ['claude', undefined],
-    ['codex', undefined],
-    ['pi', 'anthropic/claude-haiku-4-5'],
-  ])('%s reads its prompt, works unasked, has MCP, and is ended', async ([agent, modelId]) => {
+// Codex and Pi get the arguments that they have in scheduled-agents.test.ts.
+describeWith(['the agent CLIs'], 'the real claude, in a pane of Okena', () => {
+  test('reads its prompt, works unasked, has MCP, and is ended', async () => {
     let model
     const helm = await startHelm({
-      solver: { type: 'okena', agent, model: modelId, timeoutMinutes: 0.7, displayName: { enabled: false } },
+      solver: { type: 'okena', displayName: { enabled: false } },
       async prepare(helm) {
-        model = await installRealAgent(helm, agent)
-        TRUST[agent](helm.box, [helm.repo])
+        model = await installRealAgent(helm, 'claude')
+        TRUST.claude(helm.box, [helm.repo])
       },
     })
     const okena = await startOkena(helm)

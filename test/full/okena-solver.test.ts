@@ -213,6 +213,6 @@ test('nothing takes the place of an Okena that is away or refuses, or of the san
 
   okena.actions = []
   await setSolver({ sandbox: true })
-  expect((await failure()).errorMessage).toContain("can't be confined")
+  expect((await helm.try(await helm.add(), 'start')).error).toContain("can't be confined")
   expect(okena.actions).toEqual([])
 })

@@ -2,14 +2,13 @@ import { Okena } from '../../okena/client.ts'
 import { findParent } from '../../okena/projects.ts'
 import type { Environment } from '../../platform/environment.ts'
 import { messageOf } from '../../protocol/errors.ts'
-import { CANNOT_BE_CONFINED } from '../../protocol/okena.ts'
 import type { Job, Run, Solver } from '../job.ts'
 import { createLocalSolver } from '../local-solver.ts'
 import { isAlmanacAttempt } from '../loop/state.ts'
 import { tell } from '../run-scope.ts'
 import { runAgentInPane } from './pane-agent.ts'
 
-/** Does all that the local Solver does, with the agent in a pane of Okena. */
+/** Does all that the local Solver does, with the agent in a pane of Okena. So it also refuses a sandboxed Job. */
 export function createOkenaSolver(agentVariables: (job: Job) => Environment): Solver {
   const solve = createLocalSolver(agentVariables, runAgentInPane)
   return async (run) => {
@@ -24,7 +23,6 @@ export function createOkenaSolver(agentVariables: (job: Job) => Environment): So
 
 /** Asked before a worktree is made and set up for an agent that could not start. */
 async function findProblem({ job, signal }: Run): Promise<string | null> {
-  if (job.sandbox) return CANNOT_BE_CONFINED
   const { repoPath } = job.project
   try {
     findParent(await new Okena(repoPath).projects(signal), repoPath)
