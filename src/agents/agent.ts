@@ -10,7 +10,7 @@ export interface AgentRequest {
   budgetUsd: number | null
   /** `solver.command`, for the command agent. */
   command: string | null
-  /** Helm's MCP server. The agent's environment holds it too, with the token. */
+  /** Helm's MCP server. The agent's environment holds it too, with the token. Empty on a worker, which has none. */
   mcpUrl: string
   /** It runs in Helm's sandbox. */
   isSandboxed?: boolean

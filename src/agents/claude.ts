@@ -76,7 +76,7 @@ function invoke(request: AgentRequest): Invocation {
     warnings.push('Claude Code refuses to skip permissions as root, so it runs at the level "commands".')
   }
   argv.push(...mode, '--allowedTools', ...allowed, `mcp__${MCP_SERVER}`)
-  argv.push('--mcp-config', mcpConfig(request.mcpUrl))
+  if (request.mcpUrl) argv.push('--mcp-config', mcpConfig(request.mcpUrl))
   return { argv, warnings }
 }
 

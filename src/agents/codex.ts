@@ -72,7 +72,7 @@ function invoke(request: AgentRequest): Invocation {
   if (request.model) argv.push('-m', request.model)
   if (request.effort) argv.push('-c', `model_reasoning_effort=${request.effort}`)
   // After a second by default, Codex begins without a server that is still connecting.
-  argv.push(...mcpFlags(request.mcpUrl), '-c', 'mcp_optional_startup_grace_ms=10000')
+  if (request.mcpUrl) argv.push(...mcpFlags(request.mcpUrl), '-c', 'mcp_optional_startup_grace_ms=10000')
   if (request.sessionId) argv.push('resume', request.sessionId)
   return { argv: [...argv, '-'], warnings: [] }
 }

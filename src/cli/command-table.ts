@@ -224,6 +224,11 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: 'Run Helm in the foreground',
     load: async () => (await import('./commands/serve.ts')).defineServe,
   },
+  worker: {
+    group: DAEMON,
+    summary: "Run another machine's Items here, through Redis",
+    load: async () => (await import('./commands/worker.ts')).defineWorker,
+  },
   status: {
     group: DAEMON,
     summary: 'Show whether Helm runs, and what it is doing',

@@ -45,6 +45,8 @@ import { AgentHolds } from '../runs/holds.ts'
 import { ItemPresenter } from '../runs/presenter.ts'
 import { Queue } from '../runs/queue.ts'
 import { Runner } from '../runs/runner.ts'
+import { Placement } from '../runs/workers/placement.ts'
+import { WorkerPool } from '../runs/workers/pool.ts'
 import { Terminals } from '../terminals/terminals.ts'
 import { Credentials } from './access/credentials.ts'
 import { createGovernance, type Governance } from './governance.ts'
@@ -106,6 +108,7 @@ export interface CoreServices extends Foundation {
   /** Each open window of the app listens, whichever Profile it shows. */
   toWindows: Signal<PushedEvent>
   watcher: PullWatcher
+  workers: WorkerPool
 }
 
 /** Builds all that the automation rests on, from the bottom up. */
@@ -140,8 +143,10 @@ export function createCore(foundation: Foundation): CoreServices {
   const links = new PullRequestLinks(items, (item, prUrl) => comments.announce(item, prUrl))
   const dispatcher = new Dispatcher({ items, attempts, config, outbox, links })
 
+  const workers = new WorkerPool(foundation)
   const solver = createSolver({
     ...foundation,
+    workers,
     agentVariables: (job) => ({
       HELM_URL: foundation.info().url,
       HELM_TOKEN: credentials.runToken(job.attemptId),
@@ -149,7 +154,8 @@ export function createCore(foundation: Foundation): CoreServices {
   })
   const holds = new AgentHolds({ database, timers, config, availability })
   const conclusions = new Conclusions({ items, attempts, holds, timers, dispatcher })
-  const runner = new Runner({
+  const placement = new Placement({ pool: workers, config, holds, jobs: () => runner.jobs })
+  const runner: Runner = new Runner({
     ...foundation,
     items,
     attempts,
@@ -158,6 +164,7 @@ export function createCore(foundation: Foundation): CoreServices {
     conclusions,
     knowledge,
     solver,
+    placement,
     skillsFor,
     checkpoints,
   })
@@ -167,6 +174,7 @@ export function createCore(foundation: Foundation): CoreServices {
     profiles,
     runner,
     holds,
+    placement,
     locks,
     availability,
     knowledge,
@@ -260,5 +268,6 @@ export function createCore(foundation: Foundation): CoreServices {
     timers,
     toWindows: new Signal(),
     watcher,
+    workers,
   }
 }

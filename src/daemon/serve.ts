@@ -14,6 +14,7 @@ import { hideFromSandboxes } from '../platform/sandbox/secrets.ts'
 import { onListenerFailure } from '../platform/signal.ts'
 import type { DaemonInfo, ServiceKind } from '../protocol/daemon.ts'
 import { messageOf } from '../protocol/errors.ts'
+import { redisSecretsOf } from '../protocol/workers.ts'
 import { ensureControlToken } from './access/control-token.ts'
 import { createApi } from './api.ts'
 import { MovableListener } from './listener.ts'
@@ -96,6 +97,7 @@ export async function serve(options: ServeOptions): Promise<void> {
         config.mcp.token ?? [],
         secretsIn(config.current),
         channelSecretsIn(config.channels),
+        redisSecretsOf(config.workers.redis ?? ''),
       ].flat(),
     )
   }

@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { clearStaging } from '../items/staging.ts'
 import { Signal } from '../platform/signal.ts'
+import { collectLeftovers } from '../runs/workers/leftovers.ts'
 import { type Automation, createAutomation } from './automation.ts'
 import { type CoreServices, createCore, type Foundation } from './core-services.ts'
 import { RESTORED_MARKER } from './restore.ts'
@@ -31,6 +32,8 @@ export function startServices(services: Services): void {
     rmSync(restoredMarker)
   }
   services.governance.start()
+  collectLeftovers({ ...services, pool: services.workers })
+  services.workers.start()
   // Runs that are already under way take their slots before the queue fills any.
   runner.recover()
   queue.start()

@@ -1,5 +1,6 @@
 import type { Job, Solver } from '../execution/job.ts'
 import { createLocalSolver } from '../execution/local-solver.ts'
+import type { Reach } from '../execution/remote/contact.ts'
 import type { ConfigFile } from '../platform/config/config-file.ts'
 import type { Environment } from '../platform/environment.ts'
 import type { SolverType } from '../protocol/values.ts'
@@ -7,6 +8,7 @@ import type { SolverType } from '../protocol/values.ts'
 interface Dependencies {
   dataFolder: string
   config: ConfigFile
+  workers: Reach
   /** What an agent on this machine is told, such as its token. */
   agentVariables(job: Job): Environment
 }
@@ -23,7 +25,8 @@ const SOLVERS: Record<SolverType, (dependencies: Dependencies) => Promise<Solver
     return createOkenaSolver(agentVariables)
   },
 
-  worker: async () => lacking('worker'),
+  worker: async ({ workers }) =>
+    (await import('../execution/remote/worker-solver.ts')).createWorkerSolver(workers),
 }
 
 /** Hands each Attempt to the Solver that it was frozen with, which is loaded on first use. */

@@ -21,8 +21,9 @@ export function readLogPage(item: Item, query: LogQuery, attempts: Attempts): Lo
   }
 
   const folder = attempts.folderOf(attempt)
+  // The copy of a worker's step has only its logs.
   const startOf = (step: string): number =>
-    ifExists(() => statSync(join(folder, step, 'run.sh')))?.mtimeMs ?? 0
+    (ifExists(() => statSync(join(folder, step, 'run.sh'))) ?? statSync(join(folder, step))).mtimeMs
   const steps = (ifExists(() => readdirSync(folder)) ?? []).sort(
     (first, second) => startOf(first) - startOf(second),
   )

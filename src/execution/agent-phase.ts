@@ -118,7 +118,7 @@ async function converse(
   const { selection, settings } = job
   const agent = AGENTS[selection.agent]
   const workspace = workspaceOf(run)
-  const mcpUrl = mcpUrlOf(variables.HELM_URL ?? '')
+  const mcpUrl = variables.HELM_URL ? mcpUrlOf(variables.HELM_URL) : ''
   const { argv, warnings } = agent.invoke({
     ...selection,
     ...settings,

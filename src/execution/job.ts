@@ -19,6 +19,7 @@ import type { Loop, TicketStatuses } from '../workspaces/loop.ts'
 import type { Pushed } from '../workspaces/persons-work.ts'
 import type { Base } from '../workspaces/repository.ts'
 import type { FullTicket } from '../workspaces/tickets.ts'
+import type { WorkState } from '../workspaces/transfer.ts'
 import type { Workspace } from '../workspaces/workspace.ts'
 
 /** Stands for a budget that is used up. An agent CLI would reject zero, or read it as no limit. */
@@ -126,6 +127,17 @@ export interface Work {
   flags: string[]
 }
 
+/** The repository as a worker is to find it. */
+export interface Shipment {
+  /** Names the worker's cache of the repository. */
+  repository: string
+  work: WorkState
+  /** By full name: the base, and the remote's branches that an instruction may name. */
+  refs: Record<string, string>
+  /** All that is sent, with the history of each. */
+  commits: string[]
+}
+
 /** What an Attempt has done so far. A field that is set marks work that is not done again after a restart. */
 export interface Progress {
   phase?: AttemptPhase
@@ -174,6 +186,12 @@ export interface Progress {
   openTickets?: TicketStatuses
   /** What the Job's former loop has yet to do, once the agent has ended. Null if nothing. */
   leftOfLoop?: string | null
+  /** What its worker has been sent. */
+  shipment?: Shipment
+  /** The worktree was found as it was sent, and may be anywhere between that and the worker's since. */
+  isReplacing?: true
+  /** The worker's result is in the worktree and in this record. */
+  isReceived?: true
 }
 
 export interface Ending {

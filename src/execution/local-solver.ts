@@ -19,7 +19,7 @@ import { workspaceOf } from './run-scope.ts'
 import { ensureSandbox } from './sandbox.ts'
 import { verifyWork } from './verify.ts'
 
-const CANCELLED: Ending = { outcome: 'cancelled', error: 'Cancelled by user' }
+export const CANCELLED: Ending = { outcome: 'cancelled', error: 'Cancelled by user' }
 
 const AGENT_FAILURES: Partial<Record<AgentOutcome['kind'], AttemptOutcome>> = {
   timed_out: 'timed_out',

@@ -25,19 +25,7 @@ import { copyAttachments } from './task.ts'
 /** Brings the workspace to where an agent can start in it. */
 export async function prepareWorkspace(run: Run): Promise<void> {
   const { job, journal } = run
-  if (!journal.progress.commands) {
-    await assertNoPersonsWork(job)
-    const opened = await open(run)
-    // What follows may fail, and the Item has to know of its worktree all the same.
-    if (job.landed) journal.record({ workspace: opened })
-    const workspace = await takeInBlockersWork(run, opened)
-    const commands = await resolveCommands(workspace.repoPath, workspace.baseCommit ?? 'HEAD', job.project)
-    journal.record({ workspace, commands })
-  }
-  if (job.catchUp && !journal.progress.beforeSetup && !journal.progress.beforeMerge) {
-    const notice = await catchUp(workspaceOf(run), job.catchUp, run.signal)
-    if (notice) tell(run, 'notice', notice)
-  }
+  await openWorkspace(run)
   if (!workspaceOf(run).isSetUp) await setUp(run)
 
   const { path, mode } = workspaceOf(run)
@@ -51,6 +39,24 @@ export async function prepareWorkspace(run: Run): Promise<void> {
   journal.record(progress)
 }
 
+/** Makes or finds the workspace, with the commits that the Attempt is to build on. */
+export async function openWorkspace(run: Run): Promise<void> {
+  const { job, journal } = run
+  if (!journal.progress.commands) {
+    await assertNoPersonsWork(job)
+    const opened = await open(run)
+    // What follows may fail, and the Item has to know of its worktree all the same.
+    if (job.landed) journal.record({ workspace: opened })
+    const workspace = await takeInBlockersWork(run, opened)
+    const commands = await resolveCommands(workspace.repoPath, workspace.baseCommit ?? 'HEAD', job.project)
+    journal.record({ workspace, commands })
+  }
+  if (job.catchUp && !journal.progress.beforeSetup && !journal.progress.beforeMerge) {
+    const notice = await catchUp(workspaceOf(run), job.catchUp, run.signal)
+    if (notice) tell(run, 'notice', notice)
+  }
+}
+
 async function begin(run: Run): Promise<Progress> {
   const { job } = run
   const ofLoop = job.loop ? await enterLoop(run) : {}
@@ -59,7 +65,7 @@ async function begin(run: Run): Promise<Progress> {
 }
 
 /** Git has every commit as it is, so a workspace that is too large to save does not stop the work. */
-async function recordCheckpoint(run: Run): Promise<void> {
+export async function recordCheckpoint(run: Run): Promise<void> {
   const { path } = workspaceOf(run)
   const taken = await run.takeCheckpoint(path).catch((error) => {
     if (asStorageError(error)) throw error

@@ -5,7 +5,7 @@ export type Environment = Record<string, string>
 
 /** Variables that describe how Helm itself was started, and would mislead a child. */
 const LAUNCH_VARIABLES = [
-  /^(HELM|VIGIL)_(HOME|CONFIG|URL|AUTH_FILE|TOKEN|SERVICE|LAUNCHD|STEP|PORT)$/,
+  /^(HELM|VIGIL)_(HOME|CONFIG|URL|AUTH_FILE|TOKEN|SERVICE|LAUNCHD|STEP|PORT|REDIS_URL)$/,
   /^HELM_TASK_/,
   /^HELM_(MCP_(URL|TOKEN)|SESSION_(ID|NAME))$/,
   /^HELM_TERMINAL_(ID|AGENT_STATUS)$/,

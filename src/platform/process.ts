@@ -14,6 +14,8 @@ export interface ProcessOptions {
   cwd?: string
   env?: Environment
   input?: string | Buffer
+  /** An open file that is read in place of `input`. */
+  stdinFrom?: number
   /** An open file that takes stdout in place of the result. */
   stdoutTo?: number
   timeoutMs?: number
@@ -43,7 +45,11 @@ export function runProcess(
       cwd,
       env: childEnvironment(options.env),
       detached: true,
-      stdio: [options.input === undefined ? 'ignore' : 'pipe', options.stdoutTo ?? 'pipe', 'pipe'],
+      stdio: [
+        options.input === undefined ? (options.stdinFrom ?? 'ignore') : 'pipe',
+        options.stdoutTo ?? 'pipe',
+        'pipe',
+      ],
     })
     const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] }
     let bytes = 0

@@ -2,7 +2,8 @@ import type { AgentName, Effort, SolverType, WorkspaceMode } from './values.ts'
 
 export type AttemptKind =
   'solve' | 'retry' | 'follow_up' | 'repair' | 'pr_repair' | 'resume' | 'update_base' | 'answer' | 'loop'
-export type AttemptPhase = 'knowledge' | 'workspace' | 'setup' | 'agent' | 'commit' | 'verify'
+/** `worker` is the wait for one: before it has taken the job, and whenever it can't be heard. */
+export type AttemptPhase = 'knowledge' | 'workspace' | 'worker' | 'setup' | 'agent' | 'commit' | 'verify'
 
 export type AttemptOutcome =
   | 'succeeded'
@@ -32,6 +33,13 @@ export interface Selection {
   solver?: Exclude<SolverType, 'default'>
   /** The labels that its worker must have. */
   workerLabels?: string[]
+  /** The one that was chosen when the Attempt began. */
+  worker?: WorkerName
+}
+
+export interface WorkerName {
+  id: string
+  name: string
 }
 
 export interface Usage {

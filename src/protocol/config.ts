@@ -3,7 +3,7 @@ import { notificationsSchema, telegramSchema } from './notify-config.ts'
 import { LOOP_ENGINES } from './plans.ts'
 import { allProviders, providerSchema } from './provider-config.ts'
 import { MERGE_METHODS, REPAIR_CAUSES, type RepairCause } from './pull-requests.ts'
-import { gitRef, modelName } from './requests.ts'
+import { gitRef, modelName, workerLabels } from './requests.ts'
 import { type SandboxSettings, sandboxSchema } from './sandbox-config.ts'
 import { settingList, settingText, settingTextList } from './setting-types.ts'
 import {
@@ -17,6 +17,7 @@ import {
   SOLVER_TYPES,
   WORKSPACE_MODES,
 } from './values.ts'
+import { parseRedisUrl, REDIS_URL_RULE } from './workers.ts'
 
 const DAY_SECONDS = 24 * 60 * 60
 
@@ -40,6 +41,7 @@ const project = z.strictObject({
   verify: settingTextList.optional().describe('Shell commands that prove the work. Inferred when absent.'),
   copyFiles: settingTextList.optional().describe('Globs of untracked files to copy into each worktree.'),
   teardown: settingTextList.optional().describe('Shell commands run before a worktree is removed.'),
+  workerLabels: workerLabels.optional().describe('The labels that a worker must have to run its Items.'),
   autoRepair: settingList(z.enum(REPAIR_CAUSES))
     .optional()
     .describe('What Helm repairs by itself on an open pull request. Default: ci and conflict.'),
@@ -131,6 +133,25 @@ export const configSchema = z
       .prefault({}),
     solver: solver.prefault({}),
     sandbox: sandboxSchema.prefault({}),
+    workers: z
+      .strictObject({
+        redis: z
+          .string()
+          .trim()
+          .refine((text) => parseRedisUrl(text) !== null, REDIS_URL_RULE)
+          .optional()
+          .describe('The Redis or Valkey through which workers are reached.'),
+        caFile: absolutePath
+          .optional()
+          .describe("The authority that signed its certificate, if the system doesn't know it."),
+        lostAfterSeconds: z
+          .number()
+          .min(1)
+          .max(DAY_SECONDS)
+          .default(60)
+          .describe('How long a stalled job waits for its worker before the Attempt is marked interrupted.'),
+      })
+      .prefault({}),
     spawner: z
       .strictObject({
         name: z

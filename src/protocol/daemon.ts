@@ -5,6 +5,7 @@ import type { NoticeView } from './notifications.ts'
 import type { MergeMethod, RepairCause } from './pull-requests.ts'
 import type { TerminalEvent } from './terminals.ts'
 import type { AgentName, Effort, Lane } from './values.ts'
+import type { WorkersStatus } from './workers.ts'
 
 export interface LaneStatus {
   pending: number
@@ -25,6 +26,8 @@ export interface QueueStatus extends LaneStatus {
   activeTasks: { taskId: string; number: string; title: string; startedAt: string | null }[]
   lanes: Record<Lane, LaneStatus>
   holds: AgentHold[]
+  /** Absent without `workers.redis`. The totals count their runs and slots; `lanes` are this machine's. */
+  workers?: WorkersStatus
 }
 
 export interface KnowledgeBinding {

@@ -24,6 +24,7 @@ export const PHASE_LABELS: Record<AttemptPhase, string> = {
   agent: 'The agent is working',
   commit: 'Collecting the work',
   verify: 'Running the checks',
+  worker: 'Waiting for its worker',
 }
 
 export const KIND_LABELS: Record<AttemptKind, string> = {
@@ -65,14 +66,15 @@ export const SOLVER_LABELS: Record<SolverType, string> = {
 }
 
 export function describeSelection(selection: Selection): string {
-  const { agent, model, effort, workspace, solver, workerLabels } = selection
+  const { agent, model, effort, workspace, solver, worker, workerLabels } = selection
+  const labels = workerLabels?.length ? ` (${workerLabels.join(', ')})` : ''
   return [
     AGENT_LABELS[agent],
     model,
     effort,
     workspace === 'main' && 'in Main',
     solver === 'okena' && 'in Okena',
-    solver === 'worker' && `on a worker${workerLabels?.length ? ` (${workerLabels.join(', ')})` : ''}`,
+    solver === 'worker' && `on ${worker ? `the worker ${worker.name}` : 'a worker'}${labels}`,
   ]
     .filter(Boolean)
     .join(' · ')

@@ -48,7 +48,9 @@ const attachments = z
 
 export const modelName = argument(100)
 export const gitRef = argument(250)
-export const workerLabels = z.array(z.string().regex(WORKER_LABEL, WORKER_LABEL_RULE)).max(20)
+export const workerLabels = z
+  .array(z.string().regex(WORKER_LABEL, WORKER_LABEL_RULE))
+  .max(LIMITS.workerLabels)
 
 /** Absent keeps the stored value and null clears it. A null agent counts as absent. */
 const selectionFields = {

@@ -73,6 +73,8 @@ export const LIMITS = {
   projects: 500,
   providers: 20,
   ingestBytes: 40 * 1024 * 1024,
+  workerSlots: 100,
+  workerLabels: 20,
   attachments: 20,
   attachmentBytes: 25 * 1024 * 1024,
 } as const

@@ -239,6 +239,8 @@ export class RunCommands implements RepairRuns {
     if (item.workspace && item.workspace.mode !== resolved.workspace) {
       selection.workspace = item.workspace.mode
     }
+    const needsThisMachine = item.workspace?.mode === 'main' || item.executionMode === 'loop'
+    if (needsThisMachine && resolved.solver === 'worker') selection.solver ??= 'default'
     return selection
   }
 
@@ -266,8 +268,11 @@ export class RunCommands implements RepairRuns {
   ): Promise<Item> {
     const check = (item: Item): Item => {
       assertCan(item, command)
-      this.#dependencies.queue.assertRunnable(item, labelOf(item))
-      return withChoices(item, request)
+      const chosen = withChoices(item, request)
+      // What continues a run stays in that run's workspace.
+      const selection = command === 'followUp' ? this.#selectionToContinue(chosen) : chosen.selection
+      this.#dependencies.queue.assertRunnable({ ...chosen, selection }, labelOf(item))
+      return chosen
     }
     const { namer } = this.#dependencies
     const checked = check(requested)
@@ -285,7 +290,9 @@ export class RunCommands implements RepairRuns {
 
   async #assertAgentReady({ selection }: Pick<Item, 'selection'>): Promise<void> {
     const { availability, config } = this.#dependencies
-    const { agent, model } = resolveSelection(selection, config.current)
+    const { agent, model, solver } = resolveSelection(selection, config.current)
+    // The queue asks the workers.
+    if (solver === 'worker') return
     const problem = await availability.findProblem(agent, model, config.current.solver.command)
     if (problem) throw new HelmError('agent_unavailable', problem)
   }

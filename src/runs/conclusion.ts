@@ -85,16 +85,16 @@ export class Conclusions {
   /** Waiting is nobody's failure: it uses up neither a retry nor a repair. */
   #defer(item: Item, attempt: StoredAttempt, ending: Ending): void {
     const { items, holds } = this.#dependencies
-    const { agent, model } = attempt.spec.job.selection
+    const { selection } = attempt.spec.job
     const run = continuationOf(attempt)
     const reason = ending.error ?? ending.outcome
     let waitingUntil: string | null = null
     if (ending.outcome === 'usage_limit') {
       const backOff = fromNow(Math.min(MINUTE * 2 ** run.limitsHit, HOUR))
       const resetsAt = ending.resetsAt && ending.resetsAt > now() ? ending.resetsAt : backOff
-      waitingUntil = holds.holdUntil(agent, resetsAt, reason)
+      waitingUntil = holds.holdUntil(selection.agent, resetsAt, reason)
     } else {
-      holds.holdUntilAvailable({ agent, model }, reason, false)
+      holds.holdUntilAvailable(selection, reason, false)
     }
 
     const nextRun = { ...run, limitsHit: run.limitsHit + (waitingUntil ? 1 : 0) }

@@ -29,6 +29,9 @@ import { inExecutionMode, planDirNameOfLoop, resolveLoop } from './loops.ts'
 const HISTORY_LENGTH = 10
 const NEW_SESSION: Job['kind'][] = ['solve', 'retry', 'loop']
 
+/** Empty unless it runs on a worker. */
+export type Posting = Pick<Selection, 'worker' | 'workerLabels'>
+
 export interface Ingredients {
   item: Item
   texts: ItemTexts
@@ -37,6 +40,7 @@ export interface Ingredients {
   config: Config
   earlier: StoredAttempt[]
   attachmentFolder: string
+  posting?: Posting
 }
 
 /** The default model and effort belong to the default agent, and would mean nothing to another. */
@@ -58,7 +62,7 @@ export function freezeAttempt(ingredients: Ingredients): AttemptSpec {
   const { item, texts, project, config, earlier } = ingredients
   const run = { ...inExecutionMode(ingredients.run, item) }
   const { solver } = config
-  const selection = resolveSelection(item.selection, config)
+  const selection = { ...resolveSelection(item.selection, config), ...ingredients.posting }
   // A repair stays where the work is, whatever the default has become while it waited.
   if (run.mending && item.workspace) selection.workspace = item.workspace.mode
   const keepsWorkspace = !run.fresh && item.workspace?.mode === selection.workspace
@@ -160,6 +164,8 @@ export function sessionOf(
   const last = attempts.findLast(({ state }) => state.sessionId)
   const id = last?.state.sessionId
   if (!id || last.spec.job.selection.agent !== selection.agent) return null
+  // A session is kept on the machine where it ran.
+  if (last.spec.job.selection.worker?.id !== selection.worker?.id) return null
   const usages = attempts.flatMap(({ state }) => (state.sessionId === id && state.usage ? [state.usage] : []))
   const usage = usages.length > 0 ? usages.reduce(addUsage) : null
   return { id, usage, knowsTask: isDeepStrictEqual(last.spec.job.task, task) }

@@ -13,7 +13,7 @@ import type { AgentName } from '../protocol/values.ts'
 const TIMER = 'agent-hold'
 const PROBE_INTERVAL = 30 * SECOND
 
-type Choice = Pick<Selection, 'agent' | 'model'>
+type Choice = Pick<Selection, 'agent' | 'model' | 'solver' | 'worker'>
 
 interface StoredHold extends AgentHold {
   key: string
@@ -21,6 +21,8 @@ interface StoredHold extends AgentHold {
   model: string | null
   /** A key that the API rejects passes the login check, so only a check that has failed can lift a hold. */
   probeHasFailed: boolean
+  /** No check on this machine says anything of it. */
+  isOfWorker?: boolean
 }
 
 interface Dependencies {
@@ -31,7 +33,9 @@ interface Dependencies {
 }
 
 const limitKey = (agent: AgentName): string => `limit ${agent}`
-const loginKey = ({ agent, model }: Choice): string => `login ${loginOf(agent, model)}`
+/** Each worker has logins of its own. */
+const loginKey = ({ agent, model, solver, worker }: Choice): string =>
+  `login ${loginOf(agent, model)}${solver === 'worker' ? ` on ${worker?.id}` : ''}`
 
 /** The agents whose queued work waits: for a usage limit to end, for an install or a login, or for both. */
 export class AgentHolds {
@@ -67,10 +71,12 @@ export class AgentHolds {
     return end
   }
 
-  holdUntilAvailable({ agent, model }: Choice, message: string, probeHasFailed: boolean): void {
+  holdUntilAvailable(choice: Choice, message: string, probeHasFailed: boolean): void {
+    const { agent, model, worker } = choice
     this.#dependencies.availability.forgetLogins()
     const hold = {
-      key: loginKey({ agent, model }),
+      key: loginKey(choice),
+      isOfWorker: worker !== undefined,
       agent,
       reason: 'unavailable',
       message,
@@ -91,7 +97,7 @@ export class AgentHolds {
 
   async #review(key: string): Promise<void> {
     const hold = this.#find(key)
-    if (!hold) return
+    if (!hold || hold.isOfWorker) return
     if (hold.reason === 'usage_limit') return this.#release(hold)
 
     const { availability, config, timers } = this.#dependencies

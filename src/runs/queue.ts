@@ -16,9 +16,11 @@ import type { Profiles } from '../profiles/profiles.ts'
 import type { LaneStatus, QueueStatus } from '../protocol/daemon.ts'
 import { HelmError, messageOf } from '../protocol/errors.ts'
 import type { AgentName, Lane } from '../protocol/values.ts'
+import { countWorkerSlots } from '../protocol/workers.ts'
 import { resolveSelection } from './freeze.ts'
 import type { AgentHolds } from './holds.ts'
 import type { Runner } from './runner.ts'
+import type { Placement } from './workers/placement.ts'
 
 const LANES: Lane[] = ['solve', 'loop']
 const LOOP_SLOTS = 1
@@ -45,6 +47,7 @@ interface Dependencies {
   config: ConfigFile
   runner: Runner
   holds: AgentHolds
+  placement: Placement
   locks: ItemLocks
   availability: AgentAvailability
   namer: BranchNamer
@@ -69,11 +72,12 @@ export class Queue {
   }
 
   start(): void {
-    const { items, profiles, config, holds, locks } = this.#dependencies
+    const { items, profiles, config, holds, locks, placement } = this.#dependencies
     holds.changed.on((agent) => this.#endWaitOf(agent))
     for (const signal of [items.changed, profiles.changed, config.changed, holds.changed, locks.released]) {
       signal.on(() => this.#wake())
     }
+    placement.changed.on(() => this.#wake())
     this.#scheduled?.changed.on(() => this.#wake())
     this.#wake()
   }
@@ -87,6 +91,7 @@ export class Queue {
     return this.#scheduled?.countRunning() ?? 0
   }
 
+  /** On this machine. */
   hasRoom(lane: Lane): boolean {
     return this.#countActive(lane) < this.#slots(lane)
   }
@@ -103,8 +108,10 @@ export class Queue {
   }
 
   status(profileId: string): QueueStatus {
-    const { items, holds } = this.#dependencies
-    const running = items.running()
+    const { items, holds, placement } = this.#dependencies
+    // Runs in other Profiles take slots, but are not named.
+    const running = items.running().filter((item) => item.profileId === profileId)
+    const workers = placement.status(running)
     const laneStatus = (lane: Lane): LaneStatus => ({
       pending: items.of(profileId).countQueued(lane),
       active: this.#countActive(lane),
@@ -114,19 +121,17 @@ export class Queue {
     return {
       paused: this.#pausedAt.get() !== null,
       pending: solve.pending + loop.pending,
-      active: solve.active + loop.active,
-      maxConcurrency: solve.maxConcurrency + loop.maxConcurrency,
-      // Runs in other Profiles take slots, but are not named.
-      activeTasks: running
-        .filter((item) => item.profileId === profileId)
-        .map((item) => ({
-          taskId: item.id,
-          number: labelOf(item),
-          title: item.title,
-          startedAt: item.startedAt,
-        })),
+      active: solve.active + loop.active + placement.countRunning(),
+      maxConcurrency: solve.maxConcurrency + loop.maxConcurrency + countWorkerSlots(workers?.list ?? []),
+      activeTasks: running.map((item) => ({
+        taskId: item.id,
+        number: labelOf(item),
+        title: item.title,
+        startedAt: item.startedAt,
+      })),
       lanes: { solve, loop },
       holds: holds.list(),
+      ...(workers && { workers }),
     }
   }
 
@@ -144,11 +149,12 @@ export class Queue {
     const refusal =
       config.current.solver.sandbox && findUnconfinable(resolveSelection(item.selection, config.current))
     if (refusal) throw new HelmError('unsupported', refusal)
+    this.#dependencies.placement.assertRunnable(item)
   }
 
   /** What keeps even an explicit start from happening right now. */
   findObstacle(item: Item): HelmError | null {
-    const { runner, config, profiles, locks } = this.#dependencies
+    const { runner, config, profiles, locks, placement } = this.#dependencies
     try {
       this.assertRunnable(item, labelOf(item))
       locks.assertFree(item)
@@ -165,6 +171,7 @@ export class Queue {
         `Its task has not been read from ${item.source?.provider} yet.${cause}`,
       )
     }
+    if (placement.isForWorker(item)) return placement.findObstacle(item)
     if (resolveSelection(item.selection, config.current).workspace === 'main') {
       const { repoPath } = profiles.requireProject(item.profileId, item.projectSlug ?? '')
       if (
@@ -210,8 +217,9 @@ export class Queue {
   }
 
   #countActive(lane: Lane): number {
-    const scheduled = lane === 'solve' ? (this.#scheduled?.countSlots() ?? 0) : 0
-    return this.#dependencies.items.countRunning(lane) + scheduled
+    const { items, placement } = this.#dependencies
+    if (lane === 'loop') return items.countRunning(lane)
+    return items.countRunning(lane) - placement.countRunning() + (this.#scheduled?.countSlots() ?? 0)
   }
 
   /** Many changes in one tick cause one look, and a change during a look causes another. */
@@ -238,22 +246,27 @@ export class Queue {
   }
 
   async #admit(lane: Lane): Promise<void> {
-    const { items, profiles, config, availability, holds, runner, namer } = this.#dependencies
-    if (!this.hasRoom(lane)) return
+    const { items, profiles, config, availability, holds, runner, namer, placement } = this.#dependencies
+    const findRoom = () => ({ here: this.hasRoom(lane), onWorker: lane === 'solve' && placement.hasRoom() })
+    let room = findRoom()
+    if (!room.here && !room.onWorker) return
     const store = items.of(profiles.active.id)
     const mayStart = (item: Item): boolean => item.status === 'ready' && this.explainWait(item) === null
 
     for (const candidate of store.queued(lane, this.#pausedAt.get())) {
-      if (!this.hasRoom(lane)) return
-      if (!mayStart(candidate)) continue
+      const isForWorker = placement.isForWorker(candidate)
+      if (!(isForWorker ? room.onWorker : room.here) || !mayStart(candidate)) continue
       const { agent, model } = resolveSelection(candidate.selection, config.current)
       const problem =
-        needsAgent(candidate) && (await availability.findProblem(agent, model, config.current.solver.command))
+        !isForWorker &&
+        needsAgent(candidate) &&
+        (await availability.findProblem(agent, model, config.current.solver.command))
       if (!problem && namer.isDue(candidate)) return namer.name(candidate)
       // Anything may have happened while the agent was being asked.
       const item = store.require(candidate.id)
       if (problem) holds.holdUntilAvailable({ agent, model }, problem, true)
       else if (item.updatedAt === candidate.updatedAt && mayStart(item)) runner.begin(item, nextRunOf(item))
+      room = findRoom()
     }
   }
 

@@ -1,5 +1,3 @@
-import { readdirSync } from 'node:fs'
-import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { readForgeTickets } from '../delivery/forge-tickets.ts'
 import type { AttemptSpec, Attempts, StoredAttempt } from '../evidence/attempts.ts'
@@ -20,9 +18,8 @@ import type { Knowledge } from '../knowledge/knowledge.ts'
 import { now, SECOND } from '../platform/clock.ts'
 import type { ConfigFile } from '../platform/config/config-file.ts'
 import type { Database } from '../platform/database.ts'
-import { ifExists } from '../platform/files.ts'
 import type { Log } from '../platform/log.ts'
-import { StepFiles } from '../platform/steps/step-files.ts'
+import { stopUnfinishedSteps } from '../platform/steps/step.ts'
 import { asStorageError } from '../platform/storage-errors.ts'
 import type { Profiles } from '../profiles/profiles.ts'
 import { messageOf } from '../protocol/errors.ts'
@@ -32,6 +29,7 @@ import type { Conclusions } from './conclusion.ts'
 import { freezeAttempt } from './freeze.ts'
 import { AttemptJournal } from './journal.ts'
 import { freezeIteration, freezeRepair } from './successors.ts'
+import type { Placement } from './workers/placement.ts'
 
 const PAUSE_AFTER_STORAGE_ERROR = 2 * SECOND
 
@@ -47,6 +45,7 @@ interface Dependencies {
   conclusions: Conclusions
   knowledge: Knowledge
   solver: Solver
+  placement: Placement
   log: Log
   /** Never throws. */
   skillsFor(job: Job, earlier: StoredAttempt[]): Job['skills']
@@ -75,19 +74,21 @@ export class Runner {
 
   /** Moves the Item to Running and opens its Attempt, in one transaction. The caller has found room for it. */
   begin(item: Item, run: NextRun): void {
-    const { items, attempts, profiles, config, dataFolder } = this.#dependencies
+    const { items, attempts, profiles, config, dataFolder, placement } = this.#dependencies
     const store = items.of(item.profileId)
+    const earlier = attempts.of(item)
     const spec = freezeAttempt({
       item,
       run,
       texts: store.texts(item),
       project: profiles.requireProject(item.profileId, item.projectSlug ?? ''),
       config: config.current,
-      earlier: attempts.of(item),
+      earlier,
+      posting: placement.isForWorker(item) ? placement.choose(item, earlier.at(-1)?.spec.job.selection) : {},
       attachmentFolder: attachmentFolder(dataFolder, item),
     })
     const { job } = spec
-    const skills = this.#dependencies.skillsFor(job, attempts.of(item))
+    const skills = this.#dependencies.skillsFor(job, earlier)
     if (skills) job.skills = skills
     const changes: ItemChanges = {
       attemptId: job.attemptId,
@@ -288,13 +289,5 @@ export class Runner {
   #journalOf(attempt: StoredAttempt): AttemptJournal {
     const { attempts, timeline, items } = this.#dependencies
     return new AttemptJournal(attempt, attempts, timeline, items.of(attempt.profileId))
-  }
-}
-
-/** An Attempt that Helm itself has failed must not leave an agent spending. */
-function stopUnfinishedSteps(attemptFolder: string): void {
-  for (const step of ifExists(() => readdirSync(attemptFolder)) ?? []) {
-    const files = new StepFiles(join(attemptFolder, step))
-    if (files.isClaimed() && files.exitCode() === null) files.requestStop('cancelled')
   }
 }

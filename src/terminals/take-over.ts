@@ -71,7 +71,13 @@ function lastSession(
   const last = sinceFreshStart(attempts.of(item)).findLast(({ state }) => state.sessionId)
   if (last?.state.sessionId) {
     const { sessionId } = last.state
-    const { agent, model } = last.spec.job.selection
+    const { agent, model, worker } = last.spec.job.selection
+    if (worker) {
+      throw new HelmError(
+        'wrong_state',
+        `The agent session of ${labelOf(item)} is on the worker ${worker.name}. \`helm term new --item ${labelOf(item)}\` opens a shell in its workspace here.`,
+      )
+    }
     const command = AGENTS[agent].resume?.(model, sessionId, mcpUrl)
     if (command) return { sessionId, command }
   }

@@ -6,7 +6,7 @@ import { formatDuration, plural } from '../../protocol/text.ts'
 import { type ClientOptions, connect, withClientOptions } from '../connection.ts'
 import { color, facts, oneLine, present, print, safe } from '../output.ts'
 import { describeFinalization } from '../views/captures.ts'
-import { describeLoad, describeStoppages } from '../views/queue.ts'
+import { describeLoad, describeStoppages, describeWorkers } from '../views/queue.ts'
 import { describeSources, describeWatches } from '../views/sources.ts'
 
 export function defineStatus(command: Command): void {
@@ -43,6 +43,7 @@ export function describeStatus(status: DaemonStatus): string[] {
       ['Trackers', describeSources(status.sources).join('\n')],
       ['Pull requests', describeWatches(status.watches).join('\n')],
       ['Queue', describeLoad(queue)],
+      ['Workers', describeWorkers(queue)],
       ['Running', queue.activeTasks.map((task) => `${task.number}  ${oneLine(task.title, 70)}`).join('\n')],
       ['Scheduled', scheduledRuns.running > 0 && `${plural(scheduledRuns.running, 'run')} under way`],
       ['Ledger', describeLedger(status.ledger)],

@@ -17,7 +17,7 @@ const text = (limit: number) =>
     .min(1)
     .refine((value) => countCodePoints(value) <= limit)
 
-const candidatesSchema = z
+export const candidatesSchema = z
   .array(
     z.strictObject({
       type: z.enum(CANDIDATE_TYPES),

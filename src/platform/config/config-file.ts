@@ -40,7 +40,7 @@ export class ConfigFile {
     this.#current = withoutOwnSecrets(this.#parsed.config)
   }
 
-  /** The secrets of MCP and of notifications are redacted, so that nothing which shows it can give them away. */
+  /** The secrets of MCP, notifications and Redis are redacted, so that nothing which shows it can give them away. */
   get current(): Config {
     return this.#current
   }
@@ -54,6 +54,11 @@ export class ConfigFile {
   get channels(): ChannelSettings {
     const { notifications, telegram } = this.#parsed.config
     return { ...notifications, telegram }
+  }
+
+  /** With the address of Redis, which holds its password. */
+  get workers(): Config['workers'] {
+    return this.#parsed.config.workers
   }
 
   get warnings(): string[] {

@@ -27,9 +27,9 @@ export function redact(config: Config): Config {
   return copy
 }
 
-/** Hides the secrets that only the MCP server and the notification channels read. */
+/** Hides the secrets that only the MCP server, the notification channels and the workers' link read. */
 export function withoutOwnSecrets(config: Config): Config {
-  const { mcp, notifications, telegram } = config
+  const { mcp, notifications, telegram, workers } = config
   const webhook = { ...notifications.webhook }
   for (const key of WEBHOOK_SECRETS) if (webhook[key]) webhook[key] = REDACTED
   return {
@@ -37,6 +37,7 @@ export function withoutOwnSecrets(config: Config): Config {
     mcp: { ...mcp, authToken: mcp.authToken && REDACTED },
     notifications: { ...notifications, webhook },
     telegram: { ...telegram, botToken: telegram.botToken && REDACTED },
+    workers: { ...workers, ...(workers.redis && { redis: REDACTED }) },
   }
 }
 
@@ -65,6 +66,7 @@ export function restoreSecrets(submitted: unknown, stored: Config): unknown {
   if (isObject(copy.telegram)) {
     restore(copy.telegram, 'botToken', stored.telegram.botToken || undefined, 'Telegram bot')
   }
+  if (isObject(copy.workers)) restore(copy.workers, 'redis', stored.workers.redis, 'setting workers')
   const webhook = isObject(copy.notifications) ? copy.notifications.webhook : undefined
   if (isObject(webhook)) {
     for (const key of WEBHOOK_SECRETS) restore(webhook, key, stored.notifications.webhook[key], 'webhook')

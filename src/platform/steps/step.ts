@@ -1,8 +1,10 @@
 import { spawn } from 'node:child_process'
-import { type FSWatcher, watch } from 'node:fs'
+import { type FSWatcher, readdirSync, watch } from 'node:fs'
+import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { SECOND } from '../clock.ts'
 import { childEnvironment, type Environment } from '../environment.ts'
+import { ifExists } from '../files.ts'
 import { explainSpawnError } from '../process.ts'
 import { endSurvivors, isWrapperRunning, STEP_VARIABLE } from './identity.ts'
 import { type Line, LineReader } from './line-reader.ts'
@@ -88,6 +90,14 @@ export async function runRepeatableStep(step: Step, observer: StepObserver = {})
 export async function endLeftovers(files: StepFiles, cwd: string): Promise<void> {
   const group = files.wrapperPid()
   if (group !== null) await endSurvivors({ folder: files.folder, group, cwd })
+}
+
+/** An Attempt that Helm itself has failed must not leave an agent spending. */
+export function stopUnfinishedSteps(attemptFolder: string): void {
+  for (const step of ifExists(() => readdirSync(attemptFolder)) ?? []) {
+    const files = new StepFiles(join(attemptFolder, step))
+    if (files.isClaimed() && files.exitCode() === null) files.requestStop('cancelled')
+  }
 }
 
 export function keepAwakeProgram(platform: NodeJS.Platform): string {

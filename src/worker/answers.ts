@@ -1,0 +1,107 @@
+import { appendFileSync, statSync, truncateSync, writeFileSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
+import {
+  type Answer,
+  type Call,
+  CHUNK_BYTES,
+  type Method,
+  type Questions,
+  RETURNED_PACK,
+} from '../execution/remote/wire.ts'
+import { SECOND } from '../platform/clock.ts'
+import type { Log } from '../platform/log.ts'
+import type { RepositoryCache } from './cache.ts'
+import { isPressing, NO_NEWS, readChunk, readNews } from './news.ts'
+import type { Task } from './task.ts'
+import type { Tasks } from './tasks.ts'
+
+/** No answer takes longer, so that the daemon can tell a slow piece of work from a dead worker. */
+const LONGEST_WAIT = SECOND
+/** News comes in bursts, and one answer carries a whole burst. */
+const GATHER = 50
+
+interface Dependencies {
+  tasks: Tasks
+  cache: RepositoryCache
+  log: Log
+  hasJob(attemptId: string): boolean
+}
+
+type Answers = { [Name in Method]: (attemptId: string, question: Questions[Name]) => Promise<Answer<Name>> }
+
+/** What a worker does for each of the daemon's calls. */
+export function createAnswerer({
+  tasks,
+  cache,
+  log,
+  hasJob,
+}: Dependencies): (call: Call) => Promise<unknown> {
+  const answers: Answers = {
+    known: (_, { repository }) => cache.known(repository),
+
+    async put(attemptId, { file, offset, data }) {
+      const path = join(tasks.open(attemptId).folder, basename(file))
+      if (offset === 0) writeFileSync(path, '', { mode: 0o600 })
+      if (statSync(path).size < offset) throw new Error(`A part of ${file} is missing.`)
+      truncateSync(path, offset)
+      appendFileSync(path, Buffer.from(data, 'base64'))
+      return null
+    },
+
+    async stock(attemptId, { shipment }) {
+      const task = tasks.open(attemptId)
+      if (!stockings.has(task)) task.save({ shipment, shippedAt: Date.now() })
+      let stocking = stockings.get(task)
+      stocking ??= cache.stock(attemptId, shipment, join(task.folder, 'sent.pack')).then(() => true)
+      stockings.set(task, stocking)
+      const isDone = await Promise.race([stocking, delay(LONGEST_WAIT, false)])
+      if (isDone) stockings.delete(task)
+      return { isDone }
+    },
+
+    async poll(attemptId, { seen, cancel }) {
+      const task = tasks.find(attemptId)
+      if (!task) return { ...NO_NEWS, hasJob: false }
+      if (cancel) task.cancel()
+      // After a restart of the worker, this is what takes the run up again.
+      tasks.run(task).catch((error) => log.error(`The Attempt ${attemptId} could not go on.`, error))
+      let news = readNews(task, seen)
+      if (!isPressing(news)) {
+        await nextChange(task)
+        news = readNews(task, seen)
+      }
+      return { ...news, hasJob: hasJob(attemptId) }
+    },
+
+    async get(attemptId, { offset }) {
+      return readChunk(join(tasks.open(attemptId).folder, RETURNED_PACK), offset, CHUNK_BYTES).toString(
+        'base64',
+      )
+    },
+
+    async release(attemptId) {
+      const task = tasks.find(attemptId)
+      if (task) await tasks.release(task)
+      return null
+    },
+  }
+  return <Name extends Method>({ method, attemptId, question }: Call<Name>) =>
+    answers[method](attemptId, question)
+}
+
+/** A large pack takes longer than one answer may. */
+const stockings = new WeakMap<Task, Promise<boolean>>()
+
+async function nextChange(task: Task): Promise<void> {
+  await new Promise<void>((resolve) => {
+    const end = (): void => {
+      clearTimeout(timer)
+      stopListening()
+      resolve()
+    }
+    const timer = setTimeout(end, LONGEST_WAIT)
+    const stopListening = task.changed.on(end)
+  })
+  await delay(GATHER)
+}
