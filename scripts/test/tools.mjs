@@ -42,6 +42,7 @@ const PROGRAMS = {
   HELM_TEST_SSHD: ['sshd', 'openssh-server'],
   HELM_TEST_DIG: ['dig', 'bind9-dnsutils'],
   HELM_TEST_NETSTAT: ['netstat', 'net-tools'],
+  HELM_TEST_OPENSSL: ['openssl', 'openssl'],
   HELM_TEST_REDIS: ['redis-server', 'redis-server'],
   HELM_TEST_BWRAP: ['bwrap', 'bubblewrap'],
   HELM_TEST_SOCAT: ['socat', 'socat'],

@@ -13,13 +13,8 @@ interface Dependencies {
   agentVariables(job: Job): Environment
 }
 
-const lacking =
-  (name: string): Solver =>
-  async () => ({ outcome: 'error', error: `This version of Helm has no ${name} Solver.` })
-
 const SOLVERS: Record<SolverType, (dependencies: Dependencies) => Promise<Solver>> = {
   default: async ({ agentVariables }) => createLocalSolver(agentVariables),
-
   async okena({ agentVariables }) {
     const { createOkenaSolver } = await import('../execution/okena/okena-solver.ts')
     return createOkenaSolver(agentVariables)

@@ -30,6 +30,7 @@ function asConfigured(project: ProjectConfig): ProjectView {
     teardown,
     ...repairSettingsOf(project),
     mergeMethod: project.mergeMethod ?? null,
+    workerLabels: project.workerLabels ?? [],
     color: project.color ?? null,
     forge: null,
     warnings: [],

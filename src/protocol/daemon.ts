@@ -136,6 +136,7 @@ export interface ProjectView {
   autoRepair: RepairCause[]
   maxAutoRepairs: number
   mergeMethod: MergeMethod | null
+  workerLabels: string[]
   /** `host/owner/name`, or null when finished work is merged locally. */
   forge: string | null
   /** Commands whose program is not on Helm's PATH. */

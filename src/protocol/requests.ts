@@ -250,6 +250,7 @@ export const addProjectRequest = z.strictObject({
   autoRepair: z.array(z.enum(REPAIR_CAUSES)).max(50).optional(),
   maxAutoRepairs: z.int().min(0).max(20).optional(),
   mergeMethod: z.enum(MERGE_METHODS).optional(),
+  workerLabels: workerLabels.optional(),
 })
 const projectSettings = addProjectRequest.omit({ repoPath: true, slug: true })
 /** Null has a setting detected, or gives it its default. */

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { AgentAvailability } from '../agents/availability.ts'
@@ -45,16 +46,21 @@ export async function work(options: WorkerOptions): Promise<void> {
   const identity = { id: folder.workerId, name, labels, concurrency, version: VERSION, buildId: BUILD_ID }
   const availability = new AgentAvailability('start the worker')
   let agents = await findReadyAgents(availability)
+  let connection = randomUUID()
   let state: Card['state'] = 'working'
 
   function announce(): Promise<boolean> {
     const holds = tasks.all.map(({ attemptId }) => attemptId).slice(0, 1_000)
-    return connections.publish(CHANNELS.cards, cardSchema.parse({ ...identity, agents, state, holds }))
+    return connections.publish(
+      CHANNELS.cards,
+      cardSchema.parse({ ...identity, connection, agents, state, holds }),
+    )
   }
 
   const report = createConnectionReporter(log)
   const connections: Connections = new Connections(options, () => {
     report(connections)
+    connection = randomUUID()
     void announce()
   })
   const jobs = new Jobs(connections, folder.workerId, concurrency, (order) => tasks.accept(order))

@@ -19,6 +19,7 @@ import { SHELL_SCREENS, startShellScene } from './shell-scene.ts'
 import { SHOP } from './shop.ts'
 import { startSkillScene, visitSkillScreens } from './skill-scene.ts'
 import { addTerminals } from './terminal-scene.ts'
+import { startWorkerScene, WORKER_SCREENS } from './worker-scene.ts'
 
 /** `npm run screenshots` sets it. Without it every screen is still opened, and put to axe. */
 const FOLDER = process.env.HELM_SCREENSHOTS
@@ -93,6 +94,7 @@ const LISTED = {
   plans: [startPlanScene, PLAN_SCREENS],
   schedules: [startScheduleScene, SCHEDULE_SCREENS],
   shells: [startShellScene, SHELL_SCREENS, ['tmux', 'sshd']],
+  workers: [startWorkerScene, WORKER_SCREENS, ['Redis']],
 }
 
 /** Scenes that are walked through step by step. A visit yields the name of each screen that it reaches. */

@@ -54,6 +54,7 @@ const HAS = {
   sshd: Boolean(process.env.HELM_TEST_SSHD),
   dig: Boolean(process.env.HELM_TEST_DIG),
   netstat: Boolean(process.env.HELM_TEST_NETSTAT),
+  openssl: Boolean(process.env.HELM_TEST_OPENSSL),
   Redis: Boolean(process.env.HELM_TEST_REDIS),
   "the sandbox's programs": ['BWRAP', 'SOCAT', 'RG'].every((name) => process.env[`HELM_TEST_${name}`]),
   'the agent CLIs': Boolean(process.env.HELM_TEST_AGENTS),

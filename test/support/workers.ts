@@ -3,18 +3,12 @@ import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs
 import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { Redis } from 'ioredis'
-import { ROOT, write } from './sandbox.ts'
+import { onTestFinished } from 'vitest'
+import { ROOT, read, write } from './sandbox.ts'
+import { startHelm } from './setup.ts'
 import { until } from './wait.ts'
 
 export const REDIS_PASSWORD = 'p@ss/word-of-the-test-redis'
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1')
-  await once(server, 'listening')
-  const { port } = server.address()
-  await new Promise((resolve) => server.close(resolve))
-  return port
-}
 
 async function end(process, signal = 'SIGKILL') {
   process?.child.kill(signal)
@@ -35,10 +29,17 @@ export class Crew {
     return `redis://:${encodeURIComponent(REDIS_PASSWORD)}@127.0.0.1:${this.port}`
   }
 
+  async pickPort() {
+    const server = createServer().listen(0, '127.0.0.1')
+    await once(server, 'listening')
+    this.port = server.address().port
+    await new Promise((resolve) => server.close(resolve))
+  }
+
   /** Again on the same port, after a kill. `settings` gives its own way to listen. */
   async startRedis(settings = (port) => ['--port', port]) {
     const { box } = this.#helm
-    this.port ??= await freePort()
+    if (!this.port) await this.pickPort()
     const args = ['--bind', '127.0.0.1', '--save', '', '--dir', box.root, '--requirepass', REDIS_PASSWORD]
     const redis = box.spawn(process.env.HELM_TEST_REDIS, [...args, ...settings(String(this.port))])
     this.#redis = redis
@@ -130,4 +131,23 @@ export class Crew {
   async stop() {
     await Promise.all([...this.workers.map((worker) => worker.kill()), this.killRedis()])
   }
+}
+
+/** A Helm whose Items go to workers, with Redis running and no worker yet. */
+export async function startHelmWithCrew({ prepare, solver, lostAfterSeconds = 60, ...options } = {}) {
+  let crew
+  const helm = await startHelm({
+    ...options,
+    async prepare(helm) {
+      crew = await new Crew(helm).startRedis()
+      onTestFinished(() => crew.stop())
+      helm.configure({
+        ...JSON.parse(read(helm.configPath)),
+        solver: { type: 'worker', displayName: { enabled: false }, ...solver },
+        workers: { redis: crew.url, lostAfterSeconds },
+      })
+      await prepare?.(helm)
+    },
+  })
+  return { helm, crew }
 }

@@ -42,6 +42,7 @@ export const COMMANDS = {
 
   'settings.projects': general('Settings: Projects', ', p'),
   'settings.agents': general('Settings: Agents', ', a'),
+  'settings.workers': general('Settings: Workers', ', w'),
   'settings.terminals': general('Settings: Terminals', ', s'),
   'settings.gamepad': general('Settings: Gamepad', ', c'),
   'settings.notifications': general('Settings: Notifications', ', n'),

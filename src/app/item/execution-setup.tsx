@@ -8,7 +8,7 @@ import {
   type SolverType,
   type WorkspaceMode,
 } from '../../protocol/values.ts'
-import { useAgents, useConfig } from '../daemon/queries.ts'
+import { useAgents, useConfig, useStatus } from '../daemon/queries.ts'
 import { type Choice, Picker } from '../ui/picker.tsx'
 
 /** Null is the daemon's default. */
@@ -121,12 +121,32 @@ export function SolverPickers({
   onChange(value: SolverChoice): void
 }): ReactNode {
   const usual = useConfig().data?.solver.type ?? 'default'
+  const workers = useStatus().data?.queue.workers
+  const type = solverType ?? usual
+  const asked = workerLabels?.join(', ') || null
+  const offered = workers?.list.flatMap(({ labels }) => labels) ?? []
+  const labels = [...new Set([...(asked ? [asked] : []), ...offered])]
+  const hint = workers ? `${workers.list.length} connected` : 'not set up'
   return (
-    <Picker
-      label="Runs on"
-      value={solverType ?? usual}
-      choices={SOLVERS}
-      onChange={(chosen) => onChange({ solverType: chosen, workerLabels })}
-    />
+    <>
+      <Picker
+        label="Runs on"
+        value={type}
+        choices={SOLVERS.map((choice) => (choice.value === 'worker' ? { ...choice, hint } : choice))}
+        onChange={(chosen) => onChange({ solverType: chosen, workerLabels })}
+      />
+      {type === 'worker' && (
+        <Picker<string | null>
+          label="Worker labels"
+          value={asked}
+          choices={[
+            { value: null, label: 'Any worker' },
+            ...labels.map((value) => ({ value, label: value })),
+          ]}
+          fromText={(text) => text}
+          onChange={(text) => onChange({ solverType, workerLabels: text?.match(/[^\s,]+/g) ?? null })}
+        />
+      )}
+    </>
   )
 }

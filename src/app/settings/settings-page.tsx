@@ -9,6 +9,7 @@ import {
   Layers,
   type LucideIcon,
   Plug,
+  Server,
   SlidersHorizontal,
   SquareTerminal,
 } from 'lucide-react'
@@ -28,6 +29,7 @@ import { ProfilesSection } from './profiles-section.tsx'
 import { ProjectsSection } from './projects/projects-section.tsx'
 import { ProvidersSection } from './providers/providers-section.tsx'
 import { TerminalsSection } from './terminals-section.tsx'
+import { WorkersSection } from './workers-section.tsx'
 
 interface SettingsSection {
   id: string
@@ -39,6 +41,7 @@ interface SettingsSection {
 const SECTIONS: [SettingsSection, ...SettingsSection[]] = [
   { id: 'projects', title: 'Projects', Icon: FolderGit2, Content: ProjectsSection },
   { id: 'agents', title: 'Agents', Icon: Bot, Content: AgentsSection },
+  { id: 'workers', title: 'Workers', Icon: Server, Content: WorkersSection },
   { id: 'terminals', title: 'Terminals', Icon: SquareTerminal, Content: TerminalsSection },
   { id: 'gamepad', title: 'Gamepad', Icon: Gamepad2, Content: GamepadSection },
   { id: 'notifications', title: 'Notifications', Icon: Bell, Content: NotificationsSection },

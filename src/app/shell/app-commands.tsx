@@ -62,6 +62,7 @@ export function AppCommands(): ReactNode {
     'settings.gamepad': () => navigate('/settings/gamepad'),
     'settings.notifications': () => navigate('/settings/notifications'),
     'settings.integrations': () => navigate('/settings/integrations'),
+    'settings.workers': () => navigate('/settings/workers'),
     'settings.mcp': () => navigate('/settings/mcp'),
     'settings.knowledge': () => navigate('/settings/knowledge'),
     'settings.providers': () => navigate('/settings/providers'),

@@ -15,6 +15,7 @@ export function noteOf(card: Card, activity?: string): Note | null {
   const standing = [waiting, card.progress].filter(Boolean).join(' · ')
   switch (card.status) {
     case 'running':
+      if (card.phase === 'worker') return { text: PHASE_LABELS.worker, tone: 'amber' }
       return plain(card.progress ?? (activity || PHASE_LABELS[card.phase ?? 'workspace']))
     case 'inbox':
       if (card.verdict) return VERDICT_NOTES[card.verdict]

@@ -1,8 +1,9 @@
-import { Pause, Play } from 'lucide-react'
+import { Pause, Play, Server } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { DaemonStatus } from '../../protocol/daemon.ts'
 import { AGENT_LABELS } from '../../protocol/labels.ts'
 import { formatTime } from '../../protocol/text.ts'
+import { countWorkerSlots, describeWorkerLoad } from '../../protocol/workers.ts'
 import { CommandButton } from '../commands/command-button.tsx'
 import { useStatus } from '../daemon/queries.ts'
 import { Callout } from '../ui/callout.tsx'
@@ -16,6 +17,7 @@ function findProblems({ queue, sources, watches, warnings }: DaemonStatus): stri
         : `${message} Then pause and resume the queue.`,
     ),
     ...[...sources, ...watches].flatMap(({ error }) => error ?? []),
+    ...(queue.workers?.problem ? [queue.workers.problem] : []),
     ...warnings,
   ]
 }
@@ -23,7 +25,8 @@ function findProblems({ queue, sources, watches, warnings }: DaemonStatus): stri
 export function QueueBar(): ReactNode {
   const { data: status } = useStatus()
   if (!status) return null
-  const { paused, active, pending, lanes } = status.queue
+  const { paused, active, pending, lanes, workers } = status.queue
+  const slots = lanes.solve.maxConcurrency + countWorkerSlots(workers?.list ?? [])
   const problems = [...new Set(findProblems(status))]
 
   return (
@@ -35,11 +38,20 @@ export function QueueBar(): ReactNode {
           ))}
         </div>
       )}
+      {workers && !workers.problem && (
+        <a
+          href="#/settings/workers"
+          className="-mb-1.5 mx-2 mt-1.5 flex h-7 items-center gap-1.5 rounded-md px-1.5 text-muted text-xs hover:bg-hover hover:text-ink"
+        >
+          <Server aria-hidden className="size-3" />
+          {describeWorkerLoad(workers)}
+        </a>
+      )}
       <div className="flex h-11 items-center gap-2 pr-2 pl-4">
         <span aria-hidden className={`size-2 rounded-full ${paused ? 'bg-amber-mark' : 'bg-green'}`} />
         <span className="grow truncate text-muted text-xs">
           <span className="font-medium text-ink">{paused ? 'Paused' : 'Queue on'}</span>
-          {` · ${active}/${lanes.solve.maxConcurrency} running`}
+          {` · ${active}/${slots} running`}
           {pending > 0 && ` · ${pending.toLocaleString()} in line`}
         </span>
         <CommandButton command={paused ? 'app.resume' : 'app.pause'} variant="quiet">

@@ -11,7 +11,7 @@ import { color, facts, present, safe } from '../output.ts'
 /** A list is false when its `--no-` flag empties it. */
 interface ProjectOptions
   extends ClientOptions,
-    Partial<Record<'setup' | 'verify' | 'copyFiles' | 'teardown', string[] | false>> {
+    Partial<Record<'setup' | 'verify' | 'copyFiles' | 'teardown' | 'workerLabel', string[] | false>> {
   slug?: string
   baseBranch?: string
   autoRepair?: string | false
@@ -83,6 +83,8 @@ function withSettings(command: Command): Command {
     .option('--no-copy-files', 'copy nothing')
     .option('--teardown <command>', 'run before a worktree is removed; repeatable', collect)
     .option('--no-teardown', 'run nothing before a worktree is removed')
+    .option('--worker-label <label>', 'a label that a worker must have to run its Items; repeatable', collect)
+    .option('--no-worker-label', 'let any worker run its Items')
     .option(
       '--auto-repair <causes>',
       'what Helm mends on a pull request by itself: any of ci,conflict,review',
@@ -100,6 +102,7 @@ function settingsOf(options: ProjectOptions): Omit<AddProjectRequest, 'repoPath'
     verify: listOf(options.verify),
     copyFiles: listOf(options.copyFiles),
     teardown: listOf(options.teardown),
+    workerLabels: listOf(options.workerLabel),
     autoRepair: listOf(
       options.autoRepair === false ? false : options.autoRepair?.split(/[\s,]+/).filter(Boolean),
     ) as RepairCause[] | undefined,
@@ -121,6 +124,7 @@ function describeProject(project: ProjectView): string[] {
       ['Checks', lines(project.verify) || noChecks],
       ['Copied files', lines(project.copyFiles)],
       ['Teardown', lines(project.teardown)],
+      ['Worker labels', project.workerLabels.join(', ')],
       ['Warning', project.warnings.length > 0 && color.yellow(lines(project.warnings))],
       [
         'Delivery',

@@ -6,6 +6,8 @@ import type { Link } from './link.ts'
 import { ANSWERS, type Answer, type Method, type Questions } from './wire.ts'
 
 const PAUSE = SECOND / 4
+/** A daemon that has just started needs a moment to connect. */
+const QUIET_TRIES = 4
 /** How long a cancel waits for a worker that says nothing. It is stopped when it is next heard of. */
 const CANCEL_PATIENCE = 3 * SECOND
 
@@ -22,7 +24,7 @@ interface Terms {
   worker: WorkerName
   attemptId: string
   signal: AbortSignal
-  /** Hears of each call that got no reply. */
+  /** Hears of each try that fails, after the first few. */
   onSilence?(): void
 }
 
@@ -42,12 +44,12 @@ export class Contact {
     const { reach, worker, attemptId, signal, onSilence } = this.#terms
     let abandonedFor = 0
     let cancelledFor = 0
-    for (;;) {
+    for (let tries = 1; ; tries++) {
       const reply = await reach.link?.call(worker.id, { attemptId, method, question })
       if (reply?.error) throw new HelmError('unavailable', `The worker ${worker.name} failed: ${reply.error}`)
       if (reply) return this.#check(method, reply.answer)
 
-      onSilence?.()
+      if (tries > QUIET_TRIES) onSilence?.()
       // While Redis is away nothing is known of the worker, so that time does not count.
       abandonedFor = (await reach.link?.isAbandoned(worker.id, attemptId)) ? abandonedFor + PAUSE : 0
       if (signal.aborted) cancelledFor += PAUSE

@@ -114,6 +114,9 @@ export class Link {
   /** Whether the worker is now among those present. */
   #noteCard(card: Card): boolean {
     const before = this.#present.get(card.id)?.card
+    if (before && before.connection !== card.connection) {
+      for (const { workerId, settle } of this.#pending.values()) if (workerId === card.id) settle(null)
+    }
     if (card.state === 'gone') this.#present.delete(card.id)
     else if (before || this.#present.size < MAX_WORKERS) this.#present.set(card.id, { card, silentBeats: 0 })
     if (JSON.stringify({ ...before, holds: [] }) !== JSON.stringify({ ...card, holds: [] })) this.#onChange()

@@ -16,6 +16,8 @@ export const MAX_LOG_BYTES = 50_000_000
 /** What a worker says of itself, every heartbeat. */
 export const cardSchema = z.object({
   id: z.uuid(),
+  /** Differs after a restart or a broken connection, either of which drops the calls under way. */
+  connection: z.uuid(),
   name: z.string().min(1).max(100),
   version: z.string().max(100),
   buildId: z.string().max(100),

@@ -16,7 +16,7 @@ export function createWorkerSolver(reach: Reach): Solver {
     const { job, journal, signal } = run
     const { worker } = job.selection
     if (!worker) throw new Error('The Attempt has no worker.')
-    const onSilence = (): void => noteSilence(run)
+    const onSilence = (): void => noteSilence(run, worker)
     const contact = new Contact({ reach, worker, attemptId: job.attemptId, signal, onSilence })
     const ending = await solveOn(run, contact).catch(async (error) => {
       if (asStorageError(error)) throw error
@@ -64,8 +64,10 @@ function assertSameBuild({ link }: Reach, worker: WorkerName): void {
 }
 
 /** What the worker was last doing is no longer known to be true. */
-function noteSilence({ journal }: Run): void {
-  if (journal.progress.phase !== 'worker') journal.record({ phase: 'worker' })
+function noteSilence({ journal }: Run, { name }: WorkerName): void {
+  if (journal.progress.phase === 'worker') return
+  journal.record({ phase: 'worker' })
+  journal.emit([[`silent:${Date.now()}`, { type: 'warning', text: `Lost touch with the worker ${name}.` }]])
 }
 
 function endingAfter({ journal, signal }: Run, error: unknown): Ending {

@@ -3,16 +3,9 @@ import { afterAll, beforeAll, expect, test } from 'vitest'
 import { Helm } from '../helm.ts'
 import { read } from '../sandbox.ts'
 import { describeWith } from '../setup.ts'
+import { isAlive } from '../wait.ts'
 
 const CHECK = 'echo checking; test ! -e broken.txt'
-
-function isAlive(pid) {
-  try {
-    return process.kill(pid, 0)
-  } catch {
-    return false
-  }
-}
 
 /** Each gets the shared daemon, and `begin(script, fields)`, which starts an Item whose agent runs the script. */
 const CASES = {

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react'
 import type { Config } from '../../../protocol/config.ts'
 import type { PermissionLevel } from '../../../protocol/values.ts'
 import { useAgents } from '../../daemon/queries.ts'
-import { EFFORT_LABELS, WORKSPACES } from '../../item/execution-setup.tsx'
+import { EFFORT_LABELS, SOLVERS, WORKSPACES } from '../../item/execution-setup.tsx'
 import type { Choice } from '../../ui/picker.tsx'
 import { Rows } from '../../ui/rows.tsx'
 import { Section } from '../../ui/section.tsx'
@@ -52,6 +52,7 @@ export function AgentsSection({ config: { solver, sandbox } }: { config: Config 
             </>
           )}
           <PickerSetting label="Workspace" choices={WORKSPACES} setting={setting('workspace')} />
+          <PickerSetting label="Runs on" choices={SOLVERS} setting={setting('type')} />
         </Rows>
       </Section>
       <Section title="Limits">

@@ -92,6 +92,14 @@ export function ProjectPage({ project, config }: { project: ProjectView; config:
             placeholder="None"
             setting={setting('teardown', project.teardown)}
           />
+          {config.workers.redis && (
+            <LinesSetting
+              label="Worker labels"
+              hint="A worker must have all of these to run its Items."
+              placeholder="None, so any worker will do"
+              setting={setting('workerLabels', project.workerLabels)}
+            />
+          )}
         </Rows>
       </Section>
       <Section
