@@ -9,6 +9,7 @@ export const SPARE_MCP_SERVER = 'helm_cockpit'
 /** They run commands in other terminals, so where a person is there to ask, the agent's CLI still asks. */
 export const TOOLS_THAT_TYPE = ['session_create', 'session_send_text']
 
-export function mcpUrlOf(daemonUrl: string): string {
-  return `${daemonUrl}/mcp`
+/** Empty on a worker, which has no way to the daemon. */
+export function mcpUrlOf(daemonUrl: string | undefined): string {
+  return daemonUrl ? `${daemonUrl}/mcp` : ''
 }

@@ -11,6 +11,7 @@ import { viewProjects } from '../projects/inspect.ts'
 import type { Config } from '../protocol/config.ts'
 import type { AgentView, Finding, ProjectView } from '../protocol/daemon.ts'
 import { firstLine, formatBytes } from '../protocol/text.ts'
+import { describeWorkerLoad } from '../protocol/workers.ts'
 import { findAddonProblem } from '../terminals/host-link.ts'
 import type { Services } from './services.ts'
 
@@ -34,6 +35,7 @@ export async function diagnose(services: Services, profileId: string): Promise<F
     checkGh(projects, config.current.github.createPrs),
     config.current.solver.keepAwake ? checkKeepAwake() : [],
     checkSandbox(config.current),
+    checkWorkers(services, profileId),
     checkTerminals(services),
     checkOkenaIfUsed(services, profileId),
     services.automation.flatMap((feature) => feature.findings?.() ?? []),
@@ -55,6 +57,18 @@ function checkDatabase({ database }: Services): Finding {
     level: damage ? 'error' : 'ok',
     text: damage ? damagedDatabase(damage).message : 'sound',
   }
+}
+
+function checkWorkers({ queue }: Services, profileId: string): Finding[] {
+  const { workers } = queue.status(profileId)
+  if (!workers) return []
+  const subject = 'workers'
+  if (workers.problem) return [{ subject, level: 'error', text: workers.problem }]
+  const problems = workers.list.flatMap(({ name, problem }) => (problem ? `${name}: ${problem}` : []))
+  return [
+    { subject, level: workers.list.length > 0 ? 'ok' : 'warning', text: describeWorkerLoad(workers) },
+    ...problems.map((text): Finding => ({ subject, level: 'warning', text })),
+  ]
 }
 
 async function versionOf(program: string): Promise<string> {

@@ -93,7 +93,7 @@ export function agentEnvironment(run: Run, variables: Environment): Environment 
   return {
     ...UNATTENDED,
     ...variables,
-    [MCP_URL_VARIABLE]: mcpUrlOf(variables.HELM_URL ?? ''),
+    [MCP_URL_VARIABLE]: mcpUrlOf(variables.HELM_URL),
     [MCP_TOKEN_VARIABLE]: variables.HELM_TOKEN ?? '',
     ...workspaceVariables(item, workspace),
     HELM_RESULT_FILE: join(workspace.path, reportFile(item.planDirName)),
@@ -118,7 +118,7 @@ async function converse(
   const { selection, settings } = job
   const agent = AGENTS[selection.agent]
   const workspace = workspaceOf(run)
-  const mcpUrl = variables.HELM_URL ? mcpUrlOf(variables.HELM_URL) : ''
+  const mcpUrl = mcpUrlOf(variables.HELM_URL)
   const { argv, warnings } = agent.invoke({
     ...selection,
     ...settings,

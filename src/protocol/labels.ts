@@ -66,16 +66,16 @@ export const SOLVER_LABELS: Record<SolverType, string> = {
 }
 
 export function describeSelection(selection: Selection): string {
-  const { agent, model, effort, workspace, solver, worker, workerLabels } = selection
+  const { agent, model, effort } = selection
+  return [AGENT_LABELS[agent], model, effort, ...describePlace(selection)].filter(Boolean).join(' · ')
+}
+
+/** Nothing for a worktree on this machine. */
+export function describePlace({ workspace, solver, worker, workerLabels }: Selection): string[] {
   const labels = workerLabels?.length ? ` (${workerLabels.join(', ')})` : ''
   return [
-    AGENT_LABELS[agent],
-    model,
-    effort,
     workspace === 'main' && 'in Main',
     solver === 'okena' && 'in Okena',
     solver === 'worker' && `on ${worker ? `the worker ${worker.name}` : 'a worker'}${labels}`,
-  ]
-    .filter(Boolean)
-    .join(' · ')
+  ].filter((part) => part !== false)
 }

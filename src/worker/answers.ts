@@ -10,7 +10,6 @@ import {
   RETURNED_PACK,
 } from '../execution/remote/wire.ts'
 import { SECOND } from '../platform/clock.ts'
-import type { Log } from '../platform/log.ts'
 import type { RepositoryCache } from './cache.ts'
 import { isPressing, NO_NEWS, readChunk, readNews } from './news.ts'
 import type { Task } from './task.ts'
@@ -24,24 +23,20 @@ const GATHER = 50
 interface Dependencies {
   tasks: Tasks
   cache: RepositoryCache
-  log: Log
   hasJob(attemptId: string): boolean
 }
 
 type Answers = { [Name in Method]: (attemptId: string, question: Questions[Name]) => Promise<Answer<Name>> }
 
 /** What a worker does for each of the daemon's calls. */
-export function createAnswerer({
-  tasks,
-  cache,
-  log,
-  hasJob,
-}: Dependencies): (call: Call) => Promise<unknown> {
+export function createAnswerer({ tasks, cache, hasJob }: Dependencies): (call: Call) => Promise<unknown> {
   const answers: Answers = {
     known: (_, { repository }) => cache.known(repository),
 
     async put(attemptId, { file, offset, data }) {
-      const path = join(tasks.open(attemptId).folder, basename(file))
+      const task = tasks.open(attemptId)
+      const path = join(task.folder, basename(file))
+      stockings.delete(task)
       if (offset === 0) writeFileSync(path, '', { mode: 0o600 })
       if (statSync(path).size < offset) throw new Error(`A part of ${file} is missing.`)
       truncateSync(path, offset)
@@ -65,12 +60,13 @@ export function createAnswerer({
       if (!task) return { ...NO_NEWS, hasJob: false }
       if (cancel) task.cancel()
       // After a restart of the worker, this is what takes the run up again.
-      tasks.run(task).catch((error) => log.error(`The Attempt ${attemptId} could not go on.`, error))
+      tasks.run(task).catch(() => {})
       let news = readNews(task, seen)
       if (!isPressing(news)) {
         await nextChange(task)
         news = readNews(task, seen)
       }
+      if (task.failure) throw task.failure
       return { ...news, hasJob: hasJob(attemptId) }
     },
 

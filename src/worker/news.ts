@@ -1,6 +1,6 @@
 import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { ACTIVITIES_PER_ANSWER, liveSchema } from '../execution/remote/reports.ts'
+import { ACTIVITIES_PER_ANSWER, activitySchema, liveSchema } from '../execution/remote/reports.ts'
 import {
   type Answer,
   CHUNK_BYTES,
@@ -14,6 +14,8 @@ import type { Task } from './task.ts'
 
 const LOGS_PER_ANSWER = 20
 const CUT = Buffer.from(`\n[A log from a worker ends at ${formatBytes(MAX_LOG_BYTES)}.]\n`)
+/** For what the daemon would refuse, since an agent's odd line must not end its run. */
+const ONLY_IN_LOG = { type: 'notice', text: 'The agent said something that is only in the log.' } as const
 
 type News = Omit<Answer<'poll'>, 'hasJob'>
 
@@ -42,8 +44,10 @@ export function readNews(task: Task, seen: Seen | null): News {
   return {
     ...news,
     progress: seen.revision === journal.revision ? null : liveSchema.parse(journal.progress),
-    // Only the daemon tells of an Attempt's beginning, or of its wait for a worker.
-    activities: unseen as News['activities'],
+    activities: unseen.map(([key, activity]) => [
+      key,
+      activitySchema.safeParse(activity).data ?? ONLY_IN_LOG,
+    ]),
     logs,
     result: isOver && unseen.length === 0 && logs.length === 0 ? result : null,
   }

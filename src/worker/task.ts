@@ -8,6 +8,7 @@ import { readIfExists, writePrivateFile } from '../platform/files.ts'
 import type { Log } from '../platform/log.ts'
 import { Signal } from '../platform/signal.ts'
 import { stopUnfinishedSteps } from '../platform/steps/step.ts'
+import { asStorageError } from '../platform/storage-errors.ts'
 import { messageOf } from '../protocol/errors.ts'
 import type { Candidate } from '../protocol/knowledge.ts'
 import { formatBytes } from '../protocol/text.ts'
@@ -48,6 +49,8 @@ export class Task {
   readonly folder: string
   readonly journal: FileJournal
   readonly changed = new Signal()
+  /** Why the last try at it broke off. A full disk is not among the reasons, as that may pass. */
+  failure: unknown
   readonly #dependencies: TaskDependencies
   readonly #cancellation = new AbortController()
   #state: TaskState
@@ -94,6 +97,10 @@ export class Task {
     if (!order || isOver) return Promise.resolve()
     this.#flight ??= before()
       .then(() => this.#carryOut(order))
+      .catch((error) => {
+        if (!asStorageError(error)) this.failure = error
+        throw error
+      })
       .finally(() => {
         this.#flight = undefined
       })
@@ -102,6 +109,7 @@ export class Task {
 
   async #carryOut(order: Order): Promise<void> {
     const { folder, log } = this.#dependencies
+    this.failure = undefined
     const parcel: Parcel = JSON.parse(readFileSync(join(this.folder, 'parcel.json'), 'utf8'))
     const site = new Site(folder.work, order)
     const run: Run = {
@@ -141,6 +149,7 @@ export class Task {
       }
       return await solve(run)
     } catch (error) {
+      if (asStorageError(error)) throw error
       stopUnfinishedSteps(journal.folder)
       return { outcome: journal.progress.start ? 'error' : 'workspace_failed', error: messageOf(error) }
     }

@@ -78,8 +78,11 @@ export class Tasks {
   /** Clears away what no daemon has come for. */
   async sweep(): Promise<void> {
     const cutoff = Date.now() - KEEP_UNASKED_FOR
-    for (const task of this.all) if (statSync(task.folder).mtimeMs < cutoff) await this.release(task)
-    await this.#dependencies.cache.sweep(cutoff)
+    const { cache, log } = this.#dependencies
+    for (const task of this.all.filter(({ folder }) => statSync(folder).mtimeMs < cutoff)) {
+      await this.release(task).catch((error) => log.warn(`${task.folder} stays: ${messageOf(error)}`))
+    }
+    await cache.sweep(cutoff)
   }
 
   /** The other Attempts of its Item. */

@@ -9,6 +9,7 @@ import { DAY, SECOND } from '../platform/clock.ts'
 import { describeMissingProgram, findProgram, hideFromChildren } from '../platform/environment.ts'
 import { parseJson } from '../platform/json.ts'
 import { createLog, type Log } from '../platform/log.ts'
+import { hideFromSandboxes } from '../platform/sandbox/secrets.ts'
 import { HelmError, messageOf } from '../protocol/errors.ts'
 import { AGENT_LABELS } from '../protocol/labels.ts'
 import { plural, truncate } from '../protocol/text.ts'
@@ -38,6 +39,7 @@ export async function work(options: WorkerOptions): Promise<void> {
   if (!findProgram('git'))
     throw new HelmError('unavailable', `${describeMissingProgram('git')} A worker needs it.`)
   const folder = await openWorkerFolder(options.folder)
+  hideFromSandboxes([folder.root])
   const log = createLog(join(folder.root, 'logs'), true)
   process.on('unhandledRejection', (error) => log.error('Background work failed.', error))
   const cache = new RepositoryCache(folder.cache)
@@ -64,7 +66,7 @@ export async function work(options: WorkerOptions): Promise<void> {
     void announce()
   })
   const jobs = new Jobs(connections, folder.workerId, concurrency, (order) => tasks.accept(order))
-  const answer = createAnswerer({ tasks, cache, log, hasJob: (attemptId) => jobs.has(attemptId) })
+  const answer = createAnswerer({ tasks, cache, hasJob: (attemptId) => jobs.has(attemptId) })
   connections.listen(CHANNELS.rollCall, announce)
   connections.listen(CHANNELS.callsTo(folder.workerId), async (message) => {
     const call = parseJson(message) as Call

@@ -3,6 +3,8 @@ import { randomBytes } from 'node:crypto'
 import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
+import { installSandboxPrograms } from '../support/confinement.ts'
+import { freePort } from '../support/fleet.ts'
 import { ROOT, read, write } from '../support/sandbox.ts'
 import { describeWith, newHelm, startHelm } from '../support/setup.ts'
 import { isAlive, until } from '../support/wait.ts'
@@ -43,7 +45,7 @@ test('what no worker could run is refused, and so is a worker that could not wor
   expect(bad.stderr).toContain('must look like redis://')
   expect(bad.stderr).not.toContain('hunter2')
   const crew = new Crew(helm)
-  await crew.pickPort()
+  crew.port = await freePort()
   await helm.cli('config', 'set', 'workers.redis', crew.url)
   expect(await refusal({ solverWorkspace: 'main' })).toContain("can't work in your Main checkout")
   expect(await refusal({ kind: 'loop', prdPath: 'docs/plans/a' })).toContain("can't run a loop")
@@ -227,13 +229,18 @@ describeWith(['Redis'], 'workers', () => {
     await gate.reached()
     await killed.kill()
     await crew.startWorker('a')
+    // Its job is queued and locked again when Redis has forgotten it.
+    await crew.withRedis(async (redis) => {
+      await redis.flushall()
+      await until(async () => (await redis.keys('*:lock')).length === 1)
+    })
     gate.open()
     await helm.settled(item)
     expect([await outcomesOf(helm, item), helm.runs(item).length]).toEqual([['succeeded'], 1])
 
     helm.agent('case $HOME in *-a) bad_login ;; esac; work')
     const refused = await helm.add({ run: 'now' })
-    await untilWaiting(helm, refused, 'a: Its login was refused')
+    await untilWaiting(helm, refused, 'a: It is held')
     expect((await helm.get('/status')).queue.holds[0].message).toContain(
       'On the worker a: Claude Code could not log in',
     )
@@ -274,5 +281,24 @@ describeWith(['Redis', 'openssl'], 'TLS', () => {
     await Promise.all([helm.serve(), crew.startWorker('trusting', { url, args: ['--ca-file', cert] })])
     await crew.seen('trusting')
     expect((await crew.spawnWorker('wary', { url }).done).stderr).toMatch(/self.signed certificate/)
+  })
+})
+
+describeWith(['Redis', 'Linux', "the sandbox's programs"], 'the sandbox on a worker', () => {
+  test("it travels with the job, and hides the worker's own files", async () => {
+    const script = 'cat ~/.helm-worker/id >seen.txt; touch ~/outside; git add seen.txt; git commit -qm Work'
+    const { helm, crew } = await startHelmWithCrew({
+      solver: { sandbox: true, agent: 'command', command: script },
+      prepare: installSandboxPrograms,
+    })
+    const worker = await crew.startWorker('confined')
+    const item = await helm.solve()
+    expect([item.status, item.errorMessage]).toEqual(['review', null])
+    expect(helm.git('log', '-1', '--format=%s', item.branchName)).toBe('Work')
+    expect([read(item.workspace.path, 'seen.txt'), existsSync(join(worker.home, 'outside'))]).toEqual([
+      '',
+      false,
+    ])
+    expect((await helm.attempts(item))[0].isSandboxed).toBe(true)
   })
 })

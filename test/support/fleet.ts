@@ -14,7 +14,7 @@ const TMUX_CONFIG = `set -g default-shell /bin/sh
 set -g default-command "exec env PS1='$ ' HISTFILE= bash --norc --noprofile"
 `
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1')
   await once(server, 'listening')
   const { port } = server.address()

@@ -1,9 +1,8 @@
-import { once } from 'node:events'
 import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs'
-import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { Redis } from 'ioredis'
 import { onTestFinished } from 'vitest'
+import { freePort } from './fleet.ts'
 import { ROOT, read, write } from './sandbox.ts'
 import { startHelm } from './setup.ts'
 import { until } from './wait.ts'
@@ -29,17 +28,10 @@ export class Crew {
     return `redis://:${encodeURIComponent(REDIS_PASSWORD)}@127.0.0.1:${this.port}`
   }
 
-  async pickPort() {
-    const server = createServer().listen(0, '127.0.0.1')
-    await once(server, 'listening')
-    this.port = server.address().port
-    await new Promise((resolve) => server.close(resolve))
-  }
-
   /** Again on the same port, after a kill. `settings` gives its own way to listen. */
   async startRedis(settings = (port) => ['--port', port]) {
     const { box } = this.#helm
-    if (!this.port) await this.pickPort()
+    this.port ??= await freePort()
     const args = ['--bind', '127.0.0.1', '--save', '', '--dir', box.root, '--requirepass', REDIS_PASSWORD]
     const redis = box.spawn(process.env.HELM_TEST_REDIS, [...args, ...settings(String(this.port))])
     this.#redis = redis

@@ -143,7 +143,15 @@ export function NewItemDialog({ onClose }: { onClose(): void }): ReactNode {
               {projectSlug !== null && <Ways ways={draft.ways} onChange={(ways) => change({ ways })} />}
             </>
           )}
-          {projectSlug !== null && <Blockers draft={draft} onChange={(blockers) => change({ blockers })} />}
+          {projectSlug !== null && (
+            <div className="flex flex-wrap items-center gap-2">
+              <SolverPickers
+                value={draft.solver ?? DEFAULT_SOLVER}
+                onChange={(solver) => change({ solver })}
+              />
+              <Blockers draft={draft} onChange={(blockers) => change({ blockers })} />
+            </div>
+          )}
           <Failure error={attach.error} />
           <Failure error={create.error} />
           {/* Last in order, so that Tab leads from the title to the task. */}
@@ -171,9 +179,6 @@ export function NewItemDialog({ onClose }: { onClose(): void }): ReactNode {
           />
           {projectSlug !== null && (draft.ways.length === 1 || isLoop(draft)) && (
             <WorkspacePicker value={draft.workspace} onChange={(workspace) => change({ workspace })} />
-          )}
-          {projectSlug !== null && (
-            <SolverPickers value={draft.solver ?? DEFAULT_SOLVER} onChange={(solver) => change({ solver })} />
           )}
           {!isLoop(draft) && (
             <IconButton label="Attach files" onClick={() => chooser.current?.click()}>

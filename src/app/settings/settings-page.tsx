@@ -8,8 +8,8 @@ import {
   Inbox,
   Layers,
   type LucideIcon,
+  Network,
   Plug,
-  Server,
   SlidersHorizontal,
   SquareTerminal,
 } from 'lucide-react'
@@ -41,7 +41,7 @@ interface SettingsSection {
 const SECTIONS: [SettingsSection, ...SettingsSection[]] = [
   { id: 'projects', title: 'Projects', Icon: FolderGit2, Content: ProjectsSection },
   { id: 'agents', title: 'Agents', Icon: Bot, Content: AgentsSection },
-  { id: 'workers', title: 'Workers', Icon: Server, Content: WorkersSection },
+  { id: 'workers', title: 'Workers', Icon: Network, Content: WorkersSection },
   { id: 'terminals', title: 'Terminals', Icon: SquareTerminal, Content: TerminalsSection },
   { id: 'gamepad', title: 'Gamepad', Icon: Gamepad2, Content: GamepadSection },
   { id: 'notifications', title: 'Notifications', Icon: Bell, Content: NotificationsSection },

@@ -69,11 +69,10 @@ function Connected({ status: { problem, list } }: { status: WorkersStatus }): Re
 
 function WorkerRow({ worker }: { worker: WorkerView }): ReactNode {
   const { name, labels, agents, items, active, concurrency, problem } = worker
+  const isReady = !problem && agents.some((agent) => agent !== 'command')
   return (
     <Row
-      icon={
-        <OutcomeIcon outcome={problem ? 'flagged' : 'passed'} label={problem ? 'Takes no work' : 'Ready'} />
-      }
+      icon={<OutcomeIcon outcome={isReady ? 'passed' : 'flagged'} label={isReady ? 'Ready' : 'Not ready'} />}
       title={
         <span className="flex flex-wrap items-center gap-2">
           {name}

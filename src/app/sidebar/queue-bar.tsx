@@ -1,4 +1,4 @@
-import { Pause, Play, Server } from 'lucide-react'
+import { Network, Pause, Play } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { DaemonStatus } from '../../protocol/daemon.ts'
 import { AGENT_LABELS } from '../../protocol/labels.ts'
@@ -43,7 +43,7 @@ export function QueueBar(): ReactNode {
           href="#/settings/workers"
           className="-mb-1.5 mx-2 mt-1.5 flex h-7 items-center gap-1.5 rounded-md px-1.5 text-muted text-xs hover:bg-hover hover:text-ink"
         >
-          <Server aria-hidden className="size-3" />
+          <Network aria-hidden className="size-3" />
           {describeWorkerLoad(workers)}
         </a>
       )}

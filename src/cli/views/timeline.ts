@@ -1,4 +1,5 @@
 import type { AttemptKind, CheckRun, Selection, TimelineEntry, Usage } from '../../protocol/attempts.ts'
+import { describePlace } from '../../protocol/labels.ts'
 import { formatCost, formatCount, formatDuration, lastLines } from '../../protocol/text.ts'
 import { color, indent, oneLine, safe } from '../output.ts'
 import { ATTENTION, FAILED, PASSED } from './marks.ts'
@@ -17,8 +18,9 @@ export const KIND_NAMES: Record<AttemptKind, string> = {
   loop: 'loop',
 }
 
-export function describeSelection({ agent, model, effort, workspace }: Selection): string {
-  return safe([agent, model, effort, workspace === 'main' && 'in Main'].filter(Boolean).join(', '))
+export function describeSelection(selection: Selection): string {
+  const { agent, model, effort } = selection
+  return safe([agent, model, effort, ...describePlace(selection)].filter(Boolean).join(', '))
 }
 
 export function describeUsage({ inputTokens, outputTokens, costUsd }: Usage): string {

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { asStorageError } from '../../platform/storage-errors.ts'
 import { HelmError, messageOf } from '../../protocol/errors.ts'
 import { formatBytes } from '../../protocol/text.ts'
+import { markSandboxed } from '../../workspaces/confinement/mark.ts'
 import { currentBranch, git, keepCommit, tryGit } from '../../workspaces/git.ts'
 import { withScratch } from '../../workspaces/snapshots/store.ts'
 import { haveSameTree } from '../../workspaces/status.ts'
@@ -88,8 +89,9 @@ export async function receiveWork(
 /** A worker is trusted to have run the checks. It is not taken at its word for what git and the Job can tell. */
 async function findContradiction(run: Run, { ending, progress, returned }: Result): Promise<string | null> {
   const { work, verification, start, drift } = progress
-  const { commands, checks = [], shipment } = run.journal.progress
+  const { commands, checks = [], shipment, isSandboxed } = run.journal.progress
   const { repoPath, baseCommit } = workspaceOf(run)
+  if (start && run.job.sandbox && !isSandboxed) return 'It ran without the sandbox.'
   if (start && start.commit !== shipment?.work.head) return 'It began on another commit than it was sent.'
   if (work && work.commit !== returned?.work.head) return 'It speaks of another commit than it returned.'
   if (verification?.commit && verification.commit !== work?.commit)
@@ -119,6 +121,8 @@ async function checkOut(run: Run, contact: Contact, sent: WorkState, work: WorkS
   const { repoPath, path, branch } = workspaceOf(run)
   const keepAside = (): Promise<string> => setAside(repoPath, run.job.attemptId, work)
   try {
+    // What was confined there must not get to run here, through a hook.
+    if (run.job.sandbox) markSandboxed(path)
     if (!(await isSameWork(repoPath, sent, work))) await moveWorktree(run, sent, work)
   } catch (error) {
     if (asStorageError(error)) throw error

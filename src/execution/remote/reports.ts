@@ -28,7 +28,7 @@ const verdict = z.object({
 })
 const checkRun = verdict.extend({ timedOut: z.boolean(), durationMs: count, output: text, step: word })
 
-const activity = z.discriminatedUnion('type', [
+export const activitySchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('phase'), phase, text }),
   z.object({ type: z.enum(['message', 'thinking', 'output', 'notice', 'warning']), text }),
   z.object({
@@ -44,11 +44,12 @@ const activity = z.discriminatedUnion('type', [
   z.object({ type: z.literal('usage'), usage }),
 ])
 
-export const activitiesSchema = z.array(z.tuple([text, activity]).readonly()).max(ACTIVITIES_PER_ANSWER)
+export const activitiesSchema = z.array(z.tuple([text, activitySchema]).readonly()).max(ACTIVITIES_PER_ANSWER)
 
 /** What is shown while the Attempt runs. */
 export const liveSchema = z.object({
   phase: phase.exactOptional(),
+  isSandboxed: z.literal(true).exactOptional(),
   instruction: longText.exactOptional(),
   prompt: longText.exactOptional(),
   replacementPrompt: longText.exactOptional(),
@@ -126,6 +127,7 @@ const ending = z.object({
     'cancelled',
     'knowledge_failed',
     'workspace_failed',
+    'sandbox_failed',
     'error',
   ]),
   error: text.nullable(),

@@ -2,7 +2,7 @@ import { BUILD_ID } from '../../platform/build-info.ts'
 import { asStorageError } from '../../platform/storage-errors.ts'
 import type { WorkerName } from '../../protocol/attempts.ts'
 import { HelmError, messageOf } from '../../protocol/errors.ts'
-import type { Ending, Run, Solver } from '../job.ts'
+import { couldNotBegin, type Ending, type Run, type Solver } from '../job.ts'
 import { CANCELLED } from '../local-solver.ts'
 import { tell } from '../run-scope.ts'
 import { Contact, type Reach, WorkerLost } from './contact.ts'
@@ -48,8 +48,8 @@ async function solveOn(run: Run, contact: Contact): Promise<Ending> {
   if (!journal.progress.isReceived) await receiveWork(run, contact, shipment.work, result)
   if (signal.aborted) return CANCELLED
   const { ending } = result
-  if (ending.outcome !== 'login_required') return ending
-  return { ...ending, error: `On the worker ${contact.worker.name}: ${ending.error}` }
+  const isOfMachine = ending.outcome === 'login_required' || couldNotBegin(ending)
+  return isOfMachine ? { ...ending, error: `On the worker ${contact.worker.name}: ${ending.error}` } : ending
 }
 
 /** A repair goes to the worker of the Attempt before it, and either end may have been upgraded since. */

@@ -114,7 +114,8 @@ export class Placement {
     const problemOf = (card: Card): string | null => {
       const lacksAgent = !card.agents.includes(selection.agent)
       const hold = holds.on({ ...selection, worker: card }).find(({ until }) => until === null)
-      if (hold) return `Its login was refused. Log in there, then run \`helm queue resume\`.`
+      if (hold)
+        return `It is held after a run that it could not begin. Put that right, then run \`helm queue resume\`.`
       return (
         findProblem(card) ??
         (lacksAgent ? `${AGENT_LABELS[selection.agent]} is not installed and logged in there.` : null)
