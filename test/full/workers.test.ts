@@ -299,6 +299,6 @@ describeWith(['Redis', 'Linux', "the sandbox's programs"], 'the sandbox on a wor
       '',
       false,
     ])
-    expect((await helm.attempts(item))[0].isSandboxed).toBe(true)
+    expect((await helm.attempts(item))[0].sandboxed).toBe(true)
   })
 })
