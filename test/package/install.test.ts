@@ -3,6 +3,7 @@ import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, rmSync, sta
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
+import { installSandboxPrograms } from '../support/confinement.ts'
 import { ROOT, read, Sandbox } from '../support/sandbox.ts'
 import { newHelm } from '../support/setup.ts'
 import { expectTerminals, waitForText } from '../support/terminals.ts'
@@ -57,7 +58,10 @@ test('installed from `npm pack` outside the checkout, with install scripts block
   // The terminals' addon comes prebuilt, so it needs no script either.
   const helm = Object.assign(newHelm(), { entry: box.path('prefix/bin/helm') })
   expectTerminals(helm)
+  installSandboxPrograms(helm)
   await helm.serve()
+  if (process.env.HELM_TEST_BWRAP)
+    expect((await helm.cli('doctor')).stdout).toMatch(/sandbox +off\. It works here/)
   await waitForText(helm, await helm.post('/terminals', { command: ['sh', '-c', 'stty size'] }), /30 120/)
 })
 

@@ -12,6 +12,7 @@ import { startOkenaScene, visitOkenaScreens } from './okena-scene.ts'
 import { startPlanScene } from './plan-scene.ts'
 import { startPromptsScene, visitPromptScreens } from './prompts-scene.ts'
 import { startRuleScene, visitRuleScreens } from './rule-scene.ts'
+import { startSandboxScene, visitSandboxScreens } from './sandbox-scene.ts'
 import { startScene } from './scene.ts'
 import { SCHEDULE_SCREENS, startScheduleScene } from './schedule-scene.ts'
 import { startSetupScene, visitSetupScreens } from './setup-scene.ts'
@@ -104,6 +105,7 @@ const TOURS = {
   okena: [startOkenaScene, visitOkenaScreens],
   prompts: [startPromptsScene, visitPromptScreens],
   rules: [startRuleScene, visitRuleScreens],
+  sandbox: [startSandboxScene, visitSandboxScreens],
   'settings-notifications': [startNotifyScene, visitNotifyScreens],
   setup: [startSetupScene, visitSetupScreens],
   skills: [startSkillScene, visitSkillScreens],

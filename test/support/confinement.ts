@@ -8,7 +8,7 @@ import { closeServer } from '../fakes/http.ts'
 export function installSandboxPrograms({ box }) {
   const { HELM_TEST_BWRAP: bwrap, HELM_TEST_SOCAT: socat, HELM_TEST_RG: rg } = process.env
   for (const [name, path] of Object.entries({ bwrap, socat, rg, which: '/usr/bin/which' })) {
-    if (!existsSync(join(box.bin, name))) symlinkSync(path, join(box.bin, name))
+    if (path && existsSync(path) && !existsSync(join(box.bin, name))) symlinkSync(path, join(box.bin, name))
   }
 }
 

@@ -14,14 +14,27 @@ export function readViolation(line: string, policy: Policy): string | null {
   // Linux names the system call, and macOS the operation.
   const [, call = '', path] = /(?:^deny|deny\(\d+\)(?= file-write)) (\S+) (\/.*)$/.exec(line) ?? []
   if (!path) return null
-  // Linux reports what was tried: also making a folder that is there, and writing to an overlay.
-  if (call.startsWith('mkdir') && isFolder(path)) return null
-  const isWithin = (folders: string[]): boolean => folders.some((folder) => isInside(path, folder))
-  const isOverlaid = policy.overlays.some(({ folder, shown }) => isWithin([folder]) && !isWithin(shown))
-  if (isOverlaid && !isWithin(policy.readOnly)) return null
-  const isExpected =
-    policy.unreported.some((start) => path.startsWith(start)) || path.includes('/__pycache__')
-  return isExpected || isWithin(SYSTEM_FOLDERS) ? null : truncate(path, 200)
+  const isRefusal = call.startsWith('file-write') || wasRefused(call, path, policy)
+  return isRefusal && !isRoutine(path, policy) ? truncate(path, 200) : null
+}
+
+/** Linux reports what was tried, also where it was done or there was nothing to do. */
+function wasRefused(call: string, path: string, { overlays, hidden, readOnly }: Policy): boolean {
+  if (call.startsWith('mkdir') && isFolder(path)) return false
+  const shown = overlays.flatMap((overlay) => overlay.shown)
+  // The sandbox's own first lines make these links.
+  if (call.startsWith('symlink') && shown.includes(path)) return false
+  const isThrownAway = isWithin(path, [...hidden, ...overlays.map(({ folder }) => folder)])
+  return !isThrownAway || isWithin(path, [...shown, ...readOnly])
+}
+
+function isRoutine(path: string, { unreported }: Policy): boolean {
+  const isExpected = unreported.some((start) => path.startsWith(start))
+  return isExpected || path.includes('/__pycache__') || isWithin(path, SYSTEM_FOLDERS)
+}
+
+function isWithin(path: string, folders: string[]): boolean {
+  return folders.some((folder) => isInside(path, folder))
 }
 
 /** A sentence for the hosts and one for the paths, each naming the setting that would allow them. */

@@ -26,9 +26,13 @@ export function writeLaunch(folder: string, policy: Policy): void {
 /** Once the command has ended, however it did. Gives the hosts and paths that it was refused. */
 export async function clearLaunch(folder: string): Promise<string[]> {
   const launch: Launch | null = JSON.parse(readIfExists(join(folder, LAUNCH_FILE)) ?? 'null')
-  // What the command has made undeletable is left to the system.
-  if (launch) await rm(launch.temporaryFolder, { recursive: true, force: true }).catch(() => {})
+  if (launch) await removeTemporaryFolder(launch)
   return (readIfExists(join(folder, BLOCKED_FILE)) ?? '').split('\n').filter(Boolean)
+}
+
+/** What the command has made undeletable is left to the system. */
+export function removeTemporaryFolder({ temporaryFolder }: Launch): Promise<void> {
+  return rm(temporaryFolder, { recursive: true, force: true }).catch(() => {})
 }
 
 function assertEnforceable({ writable, readOnly, hidden, overlays }: Policy): void {

@@ -11,6 +11,7 @@ import { realPath } from '../files.ts'
 import { endSurvivors, STEP_VARIABLE } from '../steps/identity.ts'
 import { describeBlocked, MAX_BLOCKED, readViolation } from './blocked.ts'
 import { innerScript } from './inner-script.ts'
+import { removeTemporaryFolder } from './launch.ts'
 import { COULD_NOT_START, type Launch, SANDBOX_VARIABLE } from './policy.ts'
 import { commandTemporaryFolder, toRuntimeConfig } from './runtime-config.ts'
 import { JAVA_AGENT, SECCOMP_HELPER } from './shipped.ts'
@@ -35,6 +36,7 @@ async function main([launchFile = '', ...argv]: string[]): Promise<number> {
   const script = innerScript(launch, argv, SandboxManager.getProxyAuthToken() ?? '')
   const exitCode = await run(await SandboxManager.wrapWithSandbox(script), launch)
   await SandboxManager.reset()
+  await removeTemporaryFolder(launch)
   // Where whoever reads of the failure finds its likely cause, also the agent that is to repair it.
   if (exitCode !== 0) for (const line of describeBlocked([...blocked])) console.error(line)
   return exitCode

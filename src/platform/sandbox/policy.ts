@@ -10,7 +10,7 @@ export interface Policy {
   overlays: Overlay[]
   /** As in `sandbox.allowedDomains`. */
   hosts: string[]
-  /** Paths that a program is known to try, and to do without. */
+  /** How the paths begin that a program is known to try, and to do without. */
   unreported: string[]
 }
 

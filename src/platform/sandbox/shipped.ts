@@ -7,5 +7,8 @@ export const LAUNCHER = packagePath('dist/sandbox.js')
 export const SECCOMP_HELPER = packagePath(`dist/vendor/seccomp/${process.arch}/apply-seccomp`)
 export const JAVA_AGENT = packagePath('dist/vendor/java-proxy-agent/srt-proxy-agent.jar')
 
+/** Where the CLI tries to keep its code cache. */
+export const OWN_CACHE = packagePath('node_modules/.cache')
+
 /** What the command itself needs of Helm: the CLI, hooks and extensions. */
 export const OWN_FILES = ['bin', 'dist', 'skills', 'package.json'].map(packagePath)

@@ -8,7 +8,7 @@ import { clearLaunch, launchArguments, writeLaunch } from '../../platform/sandbo
 import { cacheFolderOf, cacheVariables, REGISTRIES } from '../../platform/sandbox/packages.ts'
 import type { Policy } from '../../platform/sandbox/policy.ts'
 import { secretPaths } from '../../platform/sandbox/secrets.ts'
-import { OWN_FILES } from '../../platform/sandbox/shipped.ts'
+import { OWN_CACHE, OWN_FILES } from '../../platform/sandbox/shipped.ts'
 import type { Step, StepResult } from '../../platform/steps/step.ts'
 import { StepFiles } from '../../platform/steps/step-files.ts'
 import type { SandboxSettings } from '../../protocol/sandbox-config.ts'
@@ -80,7 +80,11 @@ export async function runConfined(
   return result
 }
 
-async function policyOf(worktree: string, { settings, lender }: Sandbox, needs: Needs): Promise<Policy> {
+async function policyOf(
+  worktree: string,
+  { settings, repoPath, lender }: Sandbox,
+  needs: Needs,
+): Promise<Policy> {
   const resolve = (path: string): string => realPath(expandPath(path))
   const git = await grantGitAccess(worktree)
   const secrets = secretPaths()
@@ -96,7 +100,8 @@ async function policyOf(worktree: string, { settings, lender }: Sandbox, needs: 
     readable: [...OWN_FILES, ...git.readable, userFolder('helix/skills')].map(realPath),
     overlays: [...git.overlays, ...(needs.overlays ?? [])],
     hosts: [...REGISTRIES, ...(needs.hosts ?? []), ...settings.allowedDomains],
-    unreported: needs.unreported ?? [],
+    // The skill hooks try to note the session, which the daemon does too.
+    unreported: [OWN_CACHE, realPath(join(repoPath, '.helix')), ...(needs.unreported ?? [])],
   }
 }
 
