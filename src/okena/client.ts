@@ -3,6 +3,7 @@ import { type IncomingMessage, request } from 'node:http'
 import type * as z from 'zod'
 import { SECOND } from '../platform/clock.ts'
 import { parseJson } from '../platform/json.ts'
+import { readBounded } from '../platform/read-bounded.ts'
 import { codeOf, HelmError } from '../protocol/errors.ts'
 import { firstLine, truncate } from '../protocol/text.ts'
 import { discover, type Endpoint, unavailable } from './discovery.ts'
@@ -83,7 +84,10 @@ async function send(
   outgoing.on('error', () => {})
   try {
     const [response] = (await once(outgoing.end(JSON.stringify(action)), 'response')) as [IncomingMessage]
-    return { status: response.statusCode ?? 0, text: await readText(response) }
+    const bytes = await readBounded(response, MAX_REPLY_BYTES, () =>
+      unavailable("Okena's reply is larger than 16 MiB."),
+    )
+    return { status: response.statusCode ?? 0, text: bytes.toString() }
   } catch (error) {
     if (error instanceof HelmError) throw error
     if (deadline.aborted || signal?.aborted) throw unavailable('Okena did not answer in time.')
@@ -92,15 +96,4 @@ async function send(
   } finally {
     outgoing.destroy()
   }
-}
-
-async function readText(response: IncomingMessage): Promise<string> {
-  const chunks: Buffer[] = []
-  let size = 0
-  for await (const chunk of response) {
-    size += chunk.length
-    if (size > MAX_REPLY_BYTES) throw unavailable("Okena's reply is larger than 16 MiB.")
-    chunks.push(chunk)
-  }
-  return Buffer.concat(chunks).toString()
 }

@@ -101,7 +101,7 @@ export const COMMANDS = {
   'item.unlink': item('Remove a link…', 'i u'),
   'item.editor': item('Open in editor', 'e'),
   'item.terminal': item('Open a terminal in its workspace', 'i o'),
-  'item.okena': item('Open in Okena', 'i k'),
+  'item.okena': item('Open in Okena', 'i z'),
   'item.takeOver': item('Take over', 'shift+h'),
   'item.viewPr': item('View the pull request', 'shift+o'),
   'item.viewSource': item('View the source task', 'shift+s'),

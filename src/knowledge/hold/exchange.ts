@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import { type IncomingMessage, request } from 'node:http'
 import * as z from 'zod'
 import { RateLimited, retryAfter } from '../../platform/failures.ts'
+import { readBounded } from '../../platform/read-bounded.ts'
 import { codeOf } from '../../protocol/errors.ts'
 import type { KnowledgeFailureCode } from '../../protocol/knowledge.ts'
 import { KnowledgeFailure } from '../provider.ts'
@@ -69,7 +70,9 @@ async function send(call: Exchange, payload: Buffer): Promise<{ response: Incomi
   outgoing.on('error', () => {})
   try {
     const [response] = (await once(outgoing.end(payload), 'response')) as [IncomingMessage]
-    const bytes = await readBounded(response)
+    const bytes = await readBounded(response, MAX_RESPONSE_BYTES, () =>
+      invalidReply('it is larger than 1,250,000 bytes'),
+    )
     return { response, bytes }
   } catch (error) {
     if (error instanceof KnowledgeFailure) throw error
@@ -82,17 +85,6 @@ async function send(call: Exchange, payload: Buffer): Promise<{ response: Incomi
   } finally {
     outgoing.destroy()
   }
-}
-
-async function readBounded(response: IncomingMessage): Promise<Buffer> {
-  const chunks: Buffer[] = []
-  let size = 0
-  for await (const chunk of response) {
-    size += chunk.length
-    if (size > MAX_RESPONSE_BYTES) throw invalidReply('it is larger than 1,250,000 bytes')
-    chunks.push(chunk)
-  }
-  return Buffer.concat(chunks)
 }
 
 function readJson({ headers }: IncomingMessage, bytes: Buffer): unknown {
