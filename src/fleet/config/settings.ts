@@ -59,6 +59,11 @@ export function usualSshConfig(): string {
   return expandPath('~/.ssh/config')
 }
 
+/** The shortcuts or logs that apply to a host. */
+export function forHost<Entry extends Keyed>(alias: string, entries: readonly Entry[]): Entry[] {
+  return entries.filter(({ hosts }) => hosts.length === 0 || hosts.includes(alias))
+}
+
 export function readSettings(file: Table, path: string): Settings {
   const aliases = new Set<string>()
   return {

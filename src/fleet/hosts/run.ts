@@ -9,7 +9,7 @@ import { lastLines } from '../../protocol/text.ts'
 import { hostInvocation, type Invocation, type InvocationOptions, type Reach } from './invocation.ts'
 import { plainText } from './plain-text.ts'
 
-const SSH_FAILED = 255
+export const SSH_FAILED = 255
 const KILL_GRACE = 2 * SECOND
 
 export interface RunOptions extends Reach {
