@@ -32,6 +32,7 @@ export async function bundleSources(build) {
     bundleCli(define),
     bundleShellRead(define),
     bundleSkillHook(define),
+    bundleTui(define),
     ...Object.entries(SINGLE_FILES).map(([name, input]) => bundleSingleFile(name, input, define)),
     ...['worker', 'panel', 'popup'].map(bundleExtensionPart),
   ])
@@ -95,6 +96,19 @@ async function bundleSkillHook(define) {
     throw new Stop(`The skill hook would load ${library}, which slows every tool call of a session.`)
   }
   return bundle
+}
+
+/**
+ * An ES module, since Ink awaits at its top level. Ink would load React's developer tools for `DEV=true`.
+ * @param {Define} define
+ */
+function bundleTui(define) {
+  return compile({
+    ...forNode({ ...define, 'process.env.NODE_ENV': '"production"' }),
+    input: 'src/tui/main.ts',
+    plugins: [replaceModule(/^\.\/devtools\.js$/, 'data:text/javascript,')],
+    output: { format: 'esm', entryFileNames: 'fleet-tui.js', codeSplitting: false },
+  })
 }
 
 /**

@@ -115,6 +115,11 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: "Sum up a workspace's ledger as text, JSON, Markdown or HTML",
     load: async () => (await import('./commands/report.ts')).defineReport,
   },
+  fleet: {
+    group: FLEET,
+    summary: 'Watch and drive your hosts in a terminal UI',
+    load: async () => (await import('./commands/fleet.ts')).defineFleet,
+  },
   shell: {
     group: FLEET,
     summary: 'Share a tmux shell with an agent, here or over ssh',

@@ -43,7 +43,7 @@ function findPersonalPaths(folder) {
   })
 }
 
-test('installed from `npm pack` outside the checkout, with install scripts blocked, it runs the demo and a terminal', async () => {
+test('installed from `npm pack` outside the checkout, with install scripts blocked, it runs the demo, a terminal and the TUI', async () => {
   const box = newSandbox()
   const tarball = npm(ROOT, 'pack', '--silent', '--pack-destination', box.root).trim()
   npm(box.root, 'install', '--global', '--prefix', box.path('prefix'), '--ignore-scripts', box.path(tarball))
@@ -63,6 +63,7 @@ test('installed from `npm pack` outside the checkout, with install scripts block
   if (process.env.HELM_TEST_BWRAP)
     expect((await helm.cli('doctor')).stdout).toMatch(/sandbox +off\. It works here/)
   await waitForText(helm, await helm.post('/terminals', { command: ['sh', '-c', 'stty size'] }), /30 120/)
+  await waitForText(helm, await helm.post('/terminals', { command: [helm.entry, 'fleet'] }), /No hosts yet/)
 })
 
 test('in a fresh copy of the sources, the commands of the README work', async () => {
