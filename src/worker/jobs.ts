@@ -54,6 +54,7 @@ export class Jobs {
     const queue = new Queue(this.#worker.name, {
       connection: this.#connections.commands,
       prefix: QUEUE_PREFIX,
+      skipMetasUpdate: true,
     })
     await queue.obliterate({ force: true })
   }

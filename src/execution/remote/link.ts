@@ -60,6 +60,8 @@ export class Link {
 
   /** Null when no reply came. The worker may have acted all the same. */
   call(workerId: string, request: Omit<Call, 'id' | 'from'>): Promise<Reply | null> {
+    // One that hangs, or has lost its power, still seems to listen.
+    if (!this.#present.has(workerId)) return Promise.resolve(null)
     return new Promise((resolve) => {
       const id = ++this.#lastCall
       const timer = setTimeout(() => settle(null), CALL_TIMEOUT)
@@ -117,8 +119,11 @@ export class Link {
     if (before && before.connection !== card.connection) {
       for (const { workerId, settle } of this.#pending.values()) if (workerId === card.id) settle(null)
     }
-    if (card.state === 'gone') this.#present.delete(card.id)
-    else if (before || this.#present.size < MAX_WORKERS) this.#present.set(card.id, { card, silentBeats: 0 })
+    if (card.state === 'gone') {
+      this.#present.delete(card.id)
+      this.#closeLine(card.id)
+    } else if (before || this.#present.size < MAX_WORKERS)
+      this.#present.set(card.id, { card, silentBeats: 0 })
     if (JSON.stringify({ ...before, holds: [] }) !== JSON.stringify({ ...card, holds: [] })) this.#onChange()
     return this.#present.has(card.id)
   }

@@ -20,6 +20,9 @@ export const QUEUE_PREFIX = 'helm'
  */
 export const STALLS = { lockDuration: 6 * SECOND, stalledInterval: SECOND, maxStalledCount: 1_000_000_000 }
 
+/** Every worker's queue listens to the one connection. */
+const MAX_LISTENERS = 1_000
+
 export function queueOf(workerId: string): string {
   return `worker-${workerId}`
 }
@@ -33,7 +36,6 @@ export class Connections {
   readonly #handlers = new Map<string, (message: string) => void>()
   #failure: string | null = null
   #isListening = false
-  #wasReady = false
 
   /** `onChange` hears when `problem` may have changed. */
   constructor(settings: RedisSettings, onChange: () => void) {
@@ -48,19 +50,18 @@ export class Connections {
       onChange()
     }
     for (const connection of [this.commands, this.#listener]) {
-      connection.setMaxListeners(0).on('error', fail).on('ready', onChange)
+      connection.setMaxListeners(MAX_LISTENERS).on('error', fail).on('ready', onChange)
     }
-    this.commands.on('close', onChange)
+    this.commands.on('close', () => fail(this.#failure ?? 'The connection was lost.'))
     this.#listener.on('message', (channel, message) => this.#handlers.get(channel)?.(message))
     this.#listener.on('close', () => {
       this.#isListening = false
-      fail(this.#wasReady ? 'The connection was lost.' : (this.#failure ?? 'It hung up.'))
-      this.#wasReady = false
+      fail(this.#failure ?? 'The connection was lost.')
     })
     this.#listener.on('ready', () => {
-      this.#wasReady = true
       this.#listener.subscribe(...this.#handlers.keys()).then(() => {
         this.#isListening = true
+        this.#failure = null
         onChange()
       }, fail)
     })
@@ -72,7 +73,7 @@ export class Connections {
     return `Redis at ${this.address} can't be reached: ${this.#failure ?? 'It has not answered yet.'}`
   }
 
-  /** False while the first try is under way. */
+  /** False while a connection is being made, and no try has failed. */
   get hasFailed(): boolean {
     return this.#failure !== null
   }
