@@ -9,6 +9,13 @@ const ITEMS = 60
 const PATIENCE = 600_000
 const NAMES = ['a', 'b', 'c']
 
+/** Waits at each gate that the test has set up, and says so. */
+const AGENT = `
+  for name in first second; do
+    [ ! -e "$HOME/gates/$name.known" ] || { touch "$HOME/gates/$name.$HELM_ITEM_NUMBER"; gate $name; }
+  done
+  work`
+
 describeWith(['gh', 'Redis'], 'chaos among workers', () => {
   test('killing a worker, the daemon and Redis loses no Item and doubles no pull request', {
     timeout: 3 * PATIENCE,
@@ -27,6 +34,7 @@ describeWith(['gh', 'Redis'], 'chaos among workers', () => {
       NAMES.map((name) => crew.startWorker(name, { args: ['--concurrency', '4'] })),
     )
     await crew.seen(...NAMES)
+    helm.agent(AGENT)
     const added = []
     while (added.length < ITEMS) added.push(await helm.add({ run: 'queue' }))
     const items = () => helm.get('/items')
@@ -34,26 +42,25 @@ describeWith(['gh', 'Redis'], 'chaos among workers', () => {
     /** Holds back every agent that starts from now on, until all the slots are taken by such agents. */
     async function fillSlots(name, slots) {
       const gate = helm.gate(name)
-      helm.agent(`touch "$HOME/gates/${name}.$HELM_ITEM_NUMBER"; gate ${name}; work`)
       await helm.post('/queue/resume')
       const isHeld = ({ number, phase }) =>
         phase === 'agent' && existsSync(join(helm.box.home, 'gates', `${name}.${number}`))
       await until(async () => (await items()).filter(isHeld).length === slots, undefined, PATIENCE)
-      helm.agent('work')
       return gate
     }
-    const untilPulls = (count) => until(() => github.pulls.length >= count, undefined, PATIENCE)
+    const countInReview = async () => (await items()).filter(({ status }) => status === 'review').length
+    const untilInReview = (count) => until(async () => (await countInReview()) >= count, undefined, PATIENCE)
 
     const first = await fillSlots('first', 12)
     const orphans = (await crew.list())[0].items
     await doomed.kill()
     first.open()
 
-    await untilPulls(12)
+    await untilInReview(12)
     expect((await helm.get('/status')).queue.active).toBeGreaterThan(0)
     await helm.restart()
 
-    await untilPulls(24)
+    await untilInReview(24)
     const second = await fillSlots('second', 8)
     // It has saved nothing, so it comes back empty, to agents that have ended meanwhile.
     await crew.killRedis()
