@@ -15,6 +15,7 @@ import type {
 } from './agent.ts'
 import { MCP_SERVER, MCP_TOKEN_VARIABLE, TOOLS_THAT_TYPE } from './mcp.ts'
 import {
+  amount,
   contentText,
   count,
   endedEarly,
@@ -158,6 +159,8 @@ class ClaudeReader implements StreamReader {
       case 'system':
         return this.#readSystem(event)
       case 'assistant':
+        // A further turn needs a result of its own. A subagent's words are no turn.
+        if (!event.parent_tool_use_id) this.#result = null
         this.#apiError = text(event.error)
         // An API error comes again in the result, where it ends the run.
         return this.#apiError ? [] : list(fields(event.message).content).flatMap(readAssistantBlock)
@@ -180,7 +183,7 @@ class ClaudeReader implements StreamReader {
     const errors = Array.isArray(result.errors) ? result.errors.map(text).join(' ') : ''
     const message = text(result.result) || errors
     // An API failure has the subtype "success" too, and can exit 0.
-    if (result.is_error !== true && !text(result.subtype).startsWith('error')) {
+    if (result.is_error === false && !text(result.subtype).startsWith('error')) {
       const deniedTools = list(result.permission_denials).map((denial) => text(denial.tool_name))
       return { kind: 'completed', message, deniedTools }
     }
@@ -209,7 +212,7 @@ class ClaudeReader implements StreamReader {
 
   #isLimited(result: Fields, message: string): boolean {
     if (this.#apiError === 'rate_limit' || result.api_error_status === 429) return true
-    return /usage limit|hit your .*limit/i.test(message)
+    return /usage limit|hit your .{0,80}limit/i.test(message)
   }
 
   #readSystem(event: Fields): Activity[] {
@@ -228,7 +231,7 @@ class ClaudeReader implements StreamReader {
       inputTokens: count(usage.input_tokens) + count(usage.cache_creation_input_tokens) + cached,
       cachedInputTokens: cached,
       outputTokens: count(usage.output_tokens),
-      costUsd: typeof total === 'number' ? since(count(total), this.#earlier?.costUsd) : null,
+      costUsd: typeof total === 'number' ? since(amount(total), this.#earlier?.costUsd) : null,
     }
   }
 }

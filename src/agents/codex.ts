@@ -116,9 +116,9 @@ function mcpFlags(url: string, more: string[] = []): string[] {
 /** Flags are merged into the user's server of the same name, and Codex refuses one with a command and a URL. */
 function serverName(): string {
   const own = readUserConfig()
-    .split(/^\s*\[/m)
+    .split(/^[ \t]*\[/m)
     .find((table) => table.replaceAll('"', '').startsWith(`mcp_servers.${MCP_SERVER}]`))
-  return own && /^\s*command\s*=/m.test(own) ? SPARE_MCP_SERVER : MCP_SERVER
+  return own && /^[ \t]*command\s*=/m.test(own) ? SPARE_MCP_SERVER : MCP_SERVER
 }
 
 function readUserConfig(): string {
@@ -149,6 +149,9 @@ class CodexReader implements StreamReader {
     switch (event.type) {
       case 'thread.started':
         this.sessionId = sessionIdFrom(event.thread_id)
+        return []
+      case 'turn.started':
+        this.#ending = null
         return []
       case 'item.started':
         return readCall(fields(event.item))
@@ -191,7 +194,7 @@ class CodexReader implements StreamReader {
       text(item.aggregated_output) ||
       text(fields(item.error).message) ||
       contentText(fields(item.result).content)
-    const ok = item.status !== 'failed' && item.status !== 'declined' && count(item.exit_code) === 0
+    const ok = item.status !== 'failed' && item.status !== 'declined' && !item.exit_code
     return [{ type: 'tool_result', callId: text(item.id), ok, text: output }]
   }
 

@@ -13,6 +13,7 @@ import type {
 } from './agent.ts'
 import { piServerName } from './pi-extension.ts'
 import {
+  amount,
   classifyApiError,
   contentText,
   count,
@@ -110,6 +111,10 @@ class PiReader implements StreamReader {
       case 'agent_settled':
         this.#working = event.willRetry === true || event.aborted === true
         return []
+      // Should its end be lost, the message before it must not pass for the last.
+      case 'message_start':
+        if (fields(event.message).role === 'assistant') this.#lastMessage = null
+        return []
       case 'message_end':
         return this.#readMessage(fields(event.message))
       case 'tool_execution_start':
@@ -151,19 +156,24 @@ class PiReader implements StreamReader {
     if (last.stopReason === 'length') {
       return { kind: 'failed', message: `${LABEL} reached the model's output limit.` }
     }
+    // An extension's tool may end the run.
+    if (last.stopReason !== 'stop' && last.stopReason !== 'toolUse') {
+      return { kind: 'failed', message: `${LABEL} stopped for a reason that Helm does not know.` }
+    }
     return { kind: 'completed', message: contentText(last.content), deniedTools: [] }
   }
 
   #readMessage(message: Fields): Activity[] {
     if (message.role !== 'assistant') return []
     this.#lastMessage = message
+    this.#working = true
     const usage = fields(message.usage)
     const before = this.usage ?? { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0, costUsd: 0 }
     this.usage = {
       inputTokens: before.inputTokens + count(usage.input) + count(usage.cacheRead) + count(usage.cacheWrite),
       cachedInputTokens: before.cachedInputTokens + count(usage.cacheRead),
       outputTokens: before.outputTokens + count(usage.output),
-      costUsd: (before.costUsd ?? 0) + count(fields(usage.cost).total),
+      costUsd: (before.costUsd ?? 0) + amount(fields(usage.cost).total),
     }
     return list(message.content).flatMap((block) =>
       block.type === 'thinking' ? prose('thinking', block.thinking) : prose('message', block.text),

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
+import { seeded, spoiled } from '../../test/support/fuzz.ts'
 import { AGENTS } from './registry.ts'
 import { parseResetTime } from './reset-time.ts'
 
@@ -132,18 +133,60 @@ describe.each(Object.keys(EXPECTED))('%s', (agent) => {
     }
   })
 
-  test('never throws, whatever a field holds', () => {
-    const events = Object.keys(EXPECTED[agent]).flatMap((name) => linesOf(agent, name))
-    const spoiled = fc
-      .tuple(fc.constantFrom(...events), fc.nat(40), fc.jsonValue())
-      .map(([line, victim, value]) => {
-        let position = 0
-        return JSON.stringify(JSON.parse(line), (_, original) => (position++ === victim ? value : original))
-      })
-    const property = fc.property(fc.array(fc.oneof(spoiled, fc.string())), (lines) => {
-      expect(replay(agent, 'success', { lines }).ending.message).toBeTypeOf('string')
+  test('never throws, and counts sanely, whatever a field holds', () => {
+    const events = fc.constantFrom(...Object.keys(EXPECTED[agent]).flatMap((name) => linesOf(agent, name)))
+    const property = fc.property(fc.array(fc.oneof(spoiled(events), events, fc.string())), (lines) => {
+      const { ending, usage } = replay(agent, 'success', { lines })
+      expect(ending.message).toBeTypeOf('string')
+      const { costUsd, ...tokens } = usage ?? {}
+      expect(Object.values(tokens).filter((each) => !Number.isSafeInteger(each) || each < 0)).toEqual([])
+      expect(Number.isFinite(costUsd ?? 0) && (costUsd ?? 0) >= 0).toBe(true)
     })
-    fc.assert(property, { seed: 1, numRuns: 300 })
+    fc.assert(property, seeded(300))
+  })
+
+  test('is no success after a failure, whichever one line is damaged', () => {
+    const failures = Object.keys(EXPECTED[agent]).filter((name) => EXPECTED[agent][name][1] !== 'completed')
+    const damaged = fc.tuple(fc.constantFrom(...failures), fc.nat()).chain(([name, pick]) => {
+      const lines = linesOf(agent, name)
+      const at = pick % lines.length
+      const halved = fc.nat(lines[at].length - 1).map((length) => lines[at].slice(0, length))
+      return fc.oneof(spoiled(fc.constant(lines[at])), halved).map((line) => lines.with(at, line))
+    })
+    const property = fc.property(damaged, (lines) => {
+      expect(replay(agent, 'success', { lines }).ending.kind).not.toBe('completed')
+    })
+    fc.assert(property, seeded(300))
+  })
+
+  test('is no success when cut off in a further turn', () => {
+    const lines = [...linesOf(agent, 'success'), ...linesOf(agent, 'sigterm')]
+    expect(replay(agent, 'sigterm', { lines }).ending.kind).toBe('interrupted')
+  })
+})
+
+describe('a damaged stream', () => {
+  const kindOf = (agent, ...events) =>
+    replay(agent, 'success', { lines: events.map((event) => JSON.stringify(event)) }).ending.kind
+  const said = (type, stopReason) => ({ type, message: { role: 'assistant', stopReason } })
+  const [start, end] = [{ type: 'agent_start' }, { type: 'agent_end' }]
+
+  test("is no success if Claude's result does not say that it is one", () => {
+    expect(kindOf('claude', { type: 'result' })).toBe('failed')
+    expect(kindOf('claude', { type: 'result', subtype: 'success', is_error: null })).toBe('failed')
+  })
+
+  test("is no success if Pi's last message gives no reason to stop, or is lost", () => {
+    expect(kindOf('pi', start, said('message_end', 'stop'), end)).toBe('completed')
+    expect(kindOf('pi', start, said('message_end'), end)).toBe('failed')
+    expect(kindOf('pi', start, said('message_end', 'toolUse'), said('message_start'), end)).toBe('failed')
+    expect(kindOf('pi', said('message_end', 'toolUse'))).toBe('failed')
+  })
+
+  test("may nest a tool's input deeper than the stack goes", () => {
+    const args = `${'['.repeat(100_000)}${']'.repeat(100_000)}`
+    const lines = [`{"type":"tool_execution_start","toolName":"deep","args":${args}}`]
+    expect(replay('pi', 'success', { lines }).activities).toMatchObject([{ tool: 'deep' }])
   })
 })
 

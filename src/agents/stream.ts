@@ -19,8 +19,15 @@ export function text(value: unknown): string {
   return typeof value === 'string' ? value : ''
 }
 
+const MAX_AMOUNT = 1e12
+
+/** 0 for what no run can have used, so that totals stay numbers that can be stored. */
+export function amount(value: unknown): number {
+  return typeof value === 'number' && value > 0 && value <= MAX_AMOUNT ? value : 0
+}
+
 export function count(value: unknown): number {
-  return typeof value === 'number' && Number.isFinite(value) ? value : 0
+  return Math.round(amount(value))
 }
 
 export function parseEvent(line: string): Fields {
@@ -66,7 +73,16 @@ export function toolCall(callId: unknown, name: unknown, input: unknown): Activi
   const { command, file_path, pattern, path, url, query, description } = fields(input)
   const subject = [command, file_path, pattern, path, url, query, description].map(text).find(Boolean)
   const kind = toolKind(tool)
-  return { type: 'tool_call', callId: text(callId), tool, kind, text: subject ?? JSON.stringify(input ?? {}) }
+  return { type: 'tool_call', callId: text(callId), tool, kind, text: subject ?? asJson(input ?? {}) }
+}
+
+function asJson(input: unknown): string {
+  try {
+    return JSON.stringify(input)
+  } catch {
+    // JSON can be read to a greater depth than it can be written.
+    return ''
+  }
 }
 
 /** A session total less what came before. A CLI that restarted its count has reported this run alone. */

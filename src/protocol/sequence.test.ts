@@ -1,13 +1,12 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { escapeSequence, SEQUENCE_MODES, stepsOf, unknownTokensIn } from './sequence.ts'
-
-const SEEDED = { seed: 9, numRuns: 300 }
+import { seeded, textOf } from '../../test/support/fuzz.ts'
+import { escapeSequence, fillVariables, SEQUENCE_MODES, stepsOf, unknownTokensIn } from './sequence.ts'
 
 /** A submit as ⏎, and a pause in angle brackets. */
 function sent(source, mode = 'keys') {
-  const textOf = ({ type, text, bytes, ms }) => ({ text, key: bytes, submit: '⏎', wait: `<${ms}>` })[type]
-  return stepsOf(source, mode).map(textOf).join('')
+  const show = ({ type, text, bytes, ms }) => ({ text, key: bytes, submit: '⏎', wait: `<${ms}>` })[type]
+  return stepsOf(source, mode).map(show).join('')
 }
 
 const TOKENS = Object.entries({
@@ -71,7 +70,7 @@ describe('any sequence', () => {
       const steps = stepsOf(`${escapeSequence(written)}{NoSend}`, mode)
       expect(steps).toEqual(written ? [{ type: 'text', text: written }] : [])
     })
-    fc.assert(property, SEEDED)
+    fc.assert(property, seeded(300))
   })
 
   test('of whole parts sends what its parts send', () => {
@@ -82,7 +81,7 @@ describe('any sequence', () => {
     const property = fc.property(fc.array(part), (parts) => {
       expect(sent(parts.map(([source]) => source).join(''))).toBe(parts.map(([, bytes]) => bytes).join(''))
     })
-    fc.assert(property, SEEDED)
+    fc.assert(property, seeded(300))
   })
 
   test('differs as a prompt by at most the one submit at its end', () => {
@@ -91,7 +90,16 @@ describe('any sequence', () => {
       const isImplied = keys.length > 0 && !keys.some(({ type }) => type === 'submit')
       expect(stepsOf(source, 'prompt')).toEqual(isImplied ? [...keys, { type: 'submit' }] : keys)
     })
-    fc.assert(property, SEEDED)
+    fc.assert(property, seeded(300))
+  })
+
+  test("takes a variable's value as text, whatever stands around it", () => {
+    const around = textOf(['{', '}', '{v}', '{Tab}', 'Enter', 'a', '$'], 8)
+    const property = fc.property(around, text, (source, value) => {
+      const expected = sent(fillVariables(source, { v: '§' })).replaceAll('§', () => value)
+      expect(sent(fillVariables(source, { v: value }))).toBe(expected)
+    })
+    fc.assert(property, seeded(300))
   })
 
   test('that is a JSON object is relayed as it is', () => {
@@ -110,6 +118,6 @@ describe('any sequence', () => {
       const json = JSON.stringify(value, null, indent)
       expect(stepsOf(json, 'relayed')).toEqual([{ type: 'text', text: json }, { type: 'submit' }])
     })
-    fc.assert(property, SEEDED)
+    fc.assert(property, seeded(300))
   })
 })
