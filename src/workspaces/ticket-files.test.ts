@@ -1,8 +1,11 @@
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
+import { seeded, textOf } from '../../test/support/fuzz.ts'
 import { read, write } from '../../test/support/sandbox.ts'
+import { readFrontMatter, withField } from './front-matter.ts'
 import { readLocalTickets, setTicketStatus } from './ticket-files.ts'
 
 function planWith(files) {
@@ -42,9 +45,35 @@ test.each([
   ],
   ['\uFEFF---\ntitle: A\n---\nText', '---\nstatus: done\ntitle: A\n---\nText'],
   ['\n---\ntitle: A\n---\n', '\n---\nstatus: done\ntitle: A\n---\n'],
+  ['---\nstatus:\n  open\n\n# Why\ntitle: A\n---\n', '---\nstatus: done\n\n# Why\ntitle: A\n---\n'],
   ['Text', '---\nstatus: done\n---\n\nText'],
 ])('marks %j done', (before, after) => {
   const root = planWith({ 'a.md': before })
   setTicketStatus(root, 'p', 'a', 'done')
   expect(read(root, 'docs/plans/p/issues/a.md')).toBe(after)
+})
+
+test('a field that is nested without end is taken as it is written', () => {
+  const title = '['.repeat(6_000)
+  expect(readFrontMatter(`---\ntitle: ${title}\n---\n`).fields).toEqual({ title: [title] })
+})
+
+test('a field that is set reads back, and changes no other', () => {
+  const pieces = [
+    ...'\n\n :#"[]|>&*a\u2028',
+    '---',
+    '\n---\n',
+    '\nstatus:',
+    '\nStatus :',
+    '\ntitle:',
+    '\n  ',
+    '\n- ',
+  ]
+  const property = fc.property(textOf(pieces), textOf(pieces), (head, rest) => {
+    const text = `---\n${head}\n---\n${rest}`
+    const { fields, body } = readFrontMatter(text)
+    const expected = { fields: { ...fields, status: ['done'] }, body }
+    expect(readFrontMatter(withField(text, 'status', 'done'))).toEqual(expected)
+  })
+  fc.assert(property, seeded(300))
 })

@@ -1,7 +1,7 @@
-import { parse as parseYaml, YAMLParseError } from 'yaml'
 import { decodeText } from '../../platform/decode.ts'
 import { parseJsonc } from '../../platform/jsonc.ts'
 import { validate } from '../../platform/validation.ts'
+import { parseYaml } from '../../platform/yaml.ts'
 import { HelmError, messageOf } from '../../protocol/errors.ts'
 import type { FileProblem } from '../../protocol/plan-import.ts'
 import { firstLine, truncate } from '../../protocol/text.ts'
@@ -126,18 +126,18 @@ class FileReader {
 
 function parseDocument(text: string, file: string): unknown {
   if (/\.json$/i.test(file)) return parseJsonc(text, file)
-  try {
-    // Every value stays as it was written, so that the id 007 is not the number 7.
-    return parseYaml(text, { schema: 'failsafe', customTags: ['null'], merge: true, logLevel: 'error' })
-  } catch (error) {
-    if (!(error instanceof YAMLParseError)) throw error
-    const cause = firstLine(error.message).replace(/(; please use .*| at line .*)/, '')
-    const line = error.linePos?.[0].line ?? 1
-    throw new HelmError(
-      'invalid_input',
-      `${file}, line ${line}: not valid YAML (${cause}). Correct that line.`,
-    )
-  }
+  // Every value stays as it was written, so that the id 007 is not the number 7.
+  const document = parseYaml(text, {
+    schema: 'failsafe',
+    customTags: ['null'],
+    merge: true,
+    logLevel: 'error',
+  })
+  const [error] = document.errors
+  if (!error) return document.toJS()
+  const cause = firstLine(error.message).replace(/; please use .*/, '')
+  const line = text.slice(0, error.pos[0]).split('\n').length
+  throw new HelmError('invalid_input', `${file}, line ${line}: not valid YAML (${cause}). Correct that line.`)
 }
 
 function isFields(value: unknown): value is Fields {

@@ -1,5 +1,6 @@
-import { type Document, isMap, isScalar, parseDocument, Scalar, type YAMLMap } from 'yaml'
+import { type Document, isMap, isScalar, Scalar, type YAMLMap } from 'yaml'
 import { replaceUserFile } from '../../platform/files.ts'
+import { parseYaml } from '../../platform/yaml.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { readEditedFile } from '../store/files.ts'
 import { isMapping, YamlSource } from '../store/yaml-source.ts'
@@ -29,7 +30,7 @@ export function requireSetting(key: string): SettingDefinition {
 
 export function parseSetting(key: string, typed: string): SettingValue {
   const { accepts, expected } = requireSetting(key)
-  const { contents } = parseDocument(typed)
+  const { contents } = parseYaml(typed)
   const value = isScalar(contents) ? contents.value : undefined
   if (accepts(value)) return value as SettingValue
   throw new HelmError('invalid_input', `${key} must be ${expected}, not "${typed}".`)
@@ -59,7 +60,7 @@ function defaultLine(key: string): string {
 
 /** So that the value takes the place of the comment that stands for it. */
 function withDefaultUncommented(text: string, key: string): Document | null {
-  const document = parseDocument(text.replace(`# ${defaultLine(key)}`, defaultLine(key)))
+  const document = parseYaml(text.replace(`# ${defaultLine(key)}`, defaultLine(key)))
   return document.errors.length === 0 && document.hasIn(key.split('.')) ? document : null
 }
 

@@ -1,4 +1,5 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml'
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter } from 'yaml'
+import { parseYaml } from '../../platform/yaml.ts'
 import { HelmError, messageOf } from '../../protocol/errors.ts'
 
 export type Keys = (string | number)[]
@@ -14,7 +15,7 @@ export class YamlSource {
   constructor(path: string, text: string, linesBefore = 0) {
     this.path = path
     this.#linesBefore = linesBefore
-    this.document = parseDocument(withPlainSpaces(text), { prettyErrors: false, lineCounter: this.#lines })
+    this.document = parseYaml(withPlainSpaces(text), { lineCounter: this.#lines })
     const [error] = this.document.errors
     if (error) {
       const place = `${path}, line ${this.#lineAt(error.pos[0])}`

@@ -9,7 +9,6 @@ import {
   LineCounter,
   type Node,
   Pair,
-  parseDocument,
   type Tags,
   visit,
   type YAMLMap,
@@ -17,6 +16,7 @@ import {
 } from 'yaml'
 import { decodeText } from '../../platform/decode.ts'
 import { ifExists } from '../../platform/files.ts'
+import { parseYaml } from '../../platform/yaml.ts'
 import { HelmError, messageOf } from '../../protocol/errors.ts'
 import { CLI_TYPE_LIMITS } from '../../protocol/terminal-types.ts'
 import { firstLine, formatBytes } from '../../protocol/text.ts'
@@ -36,10 +36,8 @@ export class YamlFile {
   constructor(path: string, text: string) {
     this.path = path
     this.source = text
-    // A pretty error quotes the line, which may hold a secret.
-    this.document = parseDocument(text, {
+    this.document = parseYaml(text, {
       merge: true,
-      prettyErrors: false,
       lineCounter: this.#lines,
       customTags: withoutNumbers,
     })

@@ -1,7 +1,8 @@
 import { findNodeAtLocation, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser'
-import { isNode, LineCounter, parseDocument } from 'yaml'
+import { isNode, LineCounter } from 'yaml'
 import type * as z from 'zod'
 import { describeIssue, plainMessages } from '../../../platform/validation.ts'
+import { parseYaml } from '../../../platform/yaml.ts'
 import { messageOf } from '../../../protocol/errors.ts'
 import { firstLine } from '../../../protocol/text.ts'
 import type { Flaw } from './inspection.ts'
@@ -53,7 +54,7 @@ export function readYaml(text: string, linesBefore = 0): Structured | Flaw {
     return { line: null, rule: 'too_large', message: 'YAML of more than 100,000 characters is not checked.' }
   }
   try {
-    const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, logLevel: 'error' })
+    const document = parseYaml(text, { lineCounter: lines, logLevel: 'error' })
     const [error] = document.errors
     if (error) return flaw(Math.min(error.pos[0], text.trimEnd().length), error.message)
     // The round trip refuses a value that holds itself, which an alias can make.
