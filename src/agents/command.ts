@@ -1,4 +1,4 @@
-import { stripVTControlCharacters } from 'node:util'
+import { withoutEscapes } from '../platform/escapes.ts'
 import { lastLines } from '../protocol/text.ts'
 import type { Agent, AgentEnding, ProcessEnd } from './agent.ts'
 import { endedEarly } from './stream.ts'
@@ -19,7 +19,7 @@ export const command: Agent = {
   createReader: () => ({
     sessionId: null,
     usage: null,
-    read: (line) => (line.trim() ? [{ type: 'output', text: stripVTControlCharacters(line).trimEnd() }] : []),
+    read: (line) => (line.trim() ? [{ type: 'output', text: withoutEscapes(line).trimEnd() }] : []),
     finish,
   }),
 }

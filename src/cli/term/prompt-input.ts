@@ -1,5 +1,5 @@
-import { stripVTControlCharacters } from 'node:util'
 import type { Command } from 'commander'
+import { withoutEscapes } from '../../platform/escapes.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { PromptClient } from '../../protocol/prompt-client.ts'
 import { type ClientOptions, connect } from '../connection.ts'
@@ -26,7 +26,7 @@ export async function readText(words: string[], { file }: TextOptions): Promise<
     throw new HelmError('invalid_input', 'Give the text or --file, not both.')
   const given = words.join(' ')
   const path = given === '-' ? given : file
-  if (path !== undefined) return stripVTControlCharacters(await readTextFile(path)).replace(/\n+$/, '')
+  if (path !== undefined) return withoutEscapes(await readTextFile(path)).replace(/(?<!\n)\n+$/, '')
   return words.length > 0 ? given : undefined
 }
 

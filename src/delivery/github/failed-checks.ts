@@ -1,8 +1,8 @@
 import { closeSync, mkdtempSync, openSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { stripVTControlCharacters } from 'node:util'
 import * as z from 'zod'
+import { withoutEscapes } from '../../platform/escapes.ts'
 import { readTail } from '../../platform/files.ts'
 import { lastLines, truncate } from '../../protocol/text.ts'
 import type { FailedCheck } from '../forge.ts'
@@ -45,7 +45,7 @@ async function readJobLog({ api, repository }: RepositoryQueries, jobId: number)
 
 /** A job goes on after its failure, with clean-up that would crowd the failure out. */
 function tailOf(log: string): string {
-  const lines = stripVTControlCharacters(log)
+  const lines = withoutEscapes(log)
     .split(/\r?\n/)
     .map((line) => line.replace(/^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z ?/, ''))
   const lastError = lines.findLastIndex((line) => line.startsWith('##[error]'))

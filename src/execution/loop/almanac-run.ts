@@ -1,9 +1,9 @@
 import { copyFileSync, lstatSync } from 'node:fs'
 import { join } from 'node:path'
-import { stripVTControlCharacters } from 'node:util'
 import { almanacArguments, type ClosingLine, findAlmanac } from '../../agents/almanac.ts'
 import { MINUTE, SECOND } from '../../platform/clock.ts'
 import { describeMissingProgram, type Environment } from '../../platform/environment.ts'
+import { withoutEscapes } from '../../platform/escapes.ts'
 import { ifExists } from '../../platform/files.ts'
 import { runStep, type StepResult } from '../../platform/steps/step.ts'
 import type { AgentReport } from '../../protocol/attempts.ts'
@@ -98,7 +98,7 @@ async function follow(run: Run, variables: Environment, watch: AlmanacWatch): Pr
       },
       {
         signal: run.signal,
-        onLines: (lines) => watch.read(lines.map(({ text }) => stripVTControlCharacters(text))),
+        onLines: (lines) => watch.read(lines.map(({ text }) => withoutEscapes(text))),
       },
     )
     watch.noteEnd()
@@ -128,7 +128,7 @@ function findFailure({ job }: Run, result: StepResult, line: ClosingLine | undef
   if (exitCode === 0 || line === 'aborted') return null
   if (line === 'too_old') return { kind: 'failed', message: TOO_OLD }
   const cause = findAlmanac()
-    ? lastLines(stripVTControlCharacters(files.tail('stdout')), 5)
+    ? lastLines(withoutEscapes(files.tail('stdout')), 5)
     : describeMissingProgram('almanac')
   return { kind: 'failed', message: `Almanac exited with code ${exitCode}. ${cause}`.trim() }
 }

@@ -28,5 +28,5 @@ export function isHelms(document: Record<string, unknown>): boolean {
 
 /** The same question for a file that does not parse. */
 export function looksLikeHelms(text: string): boolean {
-  return /^\s*((auto_daemon|tmux_flags|ssh_alias|primary_domain)\s*=|\[ssh_config\b)/m.test(text)
+  return /^[ \t]*((auto_daemon|tmux_flags|ssh_alias|primary_domain)\s*=|\[ssh_config\b)/m.test(text)
 }

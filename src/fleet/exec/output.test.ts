@@ -1,57 +1,98 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { chunkSizes, cut, seeded, textOf } from '../../../test/support/fuzz.ts'
 import { Database } from '../../platform/database.ts'
 import { EXEC_LIMITS } from '../../protocol/exec.ts'
 import { Transcript } from '../../protocol/exec-transcript.ts'
+import { createScreen, draw, readLines } from '../../terminals/host/screen.ts'
+import { plainText } from '../hosts/plain-text.ts'
+import { MarkedOutput } from '../shells/marked-command.ts'
 import { History } from './history.ts'
 import { Redactor } from './redactor.ts'
 import { execTables } from './tables.ts'
 import { TextStream } from './text-stream.ts'
 
-const SEEDED = { seed: 11, numRuns: 500 }
-const sizes = fc.array(fc.integer({ min: 1, max: 6 }), { minLength: 1 })
-
-function throughInPieces(stream, whole, pieceSizes) {
-  let result = ''
-  for (let at = 0, index = 0; at < whole.length; index++) {
-    const end = at + pieceSizes[index % pieceSizes.length]
-    result += stream.push(whole.slice(at, end))
-    at = end
-  }
-  return result + stream.end()
+function throughInPieces(stream, whole, sizes) {
+  const shown = cut(whole, sizes).map((chunk) => stream.push(chunk))
+  return shown.join('') + stream.end()
 }
 
 test('output reads the same wherever it is cut', () => {
-  const parts = fc.constantFrom(
-    'a',
-    'é',
-    '😀',
-    '\n',
-    '\r\n',
-    '\r',
+  const pieces = [
+    ...'aé😀\n\r\x07\x1b\x9b[]P\\(;1 m',
+    '\r'.repeat(9),
+    '\x1b[',
+    '\x1b]0;',
+    '\x1b\\',
     '\x1b[1;31m',
-    '\x1b[?25l',
-    '\x1b]0;title\x07',
-    '\x1b(B',
-  )
+  ]
   fc.assert(
-    fc.property(fc.array(parts), sizes, (chosen, pieceSizes) => {
-      const bytes = Buffer.from(chosen.join(''))
+    fc.property(textOf(pieces), chunkSizes, (output, sizes) => {
+      const bytes = Buffer.from(output)
       const whole = throughInPieces(new TextStream(), bytes, [bytes.length])
-      expect(throughInPieces(new TextStream(), bytes, pieceSizes)).toBe(whole)
-      expect(whole.replaceAll('\n', '')).toBe(chosen.filter((part) => 'aé😀'.includes(part)).join(''))
+      expect(throughInPieces(new TextStream(), bytes, sizes)).toBe(whole)
     }),
-    SEEDED,
+    seeded(500),
+  )
+})
+
+test('output reads as a terminal shows it', () => {
+  const pieces = [
+    ...['a', '1', ';', 'é', '😀', '\r\n', '\x1b(B', '\x1b=', '\x1b7', '\x1b%G', '\x1bP+q544e\x1b\\'],
+    ...['1;31m', '38:5:200m', '?25l', '2 q', '>4;2m', '?2026$p'].map((rest) => `\x1b[${rest}`),
+    ...['0;me@web: ~/my app\x07', '2;é\x1b\\', '8;;https://a.test/(b)\x1b\\'].map((rest) => `\x1b]${rest}`),
+  ]
+  const screen = createScreen({ cols: 80, rows: 24 })
+  fc.assert(
+    fc.property(textOf(pieces), chunkSizes, (output, sizes) => {
+      draw(screen, `\x1bc${output}`)
+      const shown = readLines(screen, undefined).join('\n')
+      expect(throughInPieces(new TextStream(), Buffer.from(output), sizes).trimEnd()).toBe(shown)
+      expect(plainText(output).trimEnd()).toBe(shown)
+    }),
+    seeded(200),
+  )
+})
+
+test.each([
+  ['a title with a space', ['\x1b]0;me@web: ~\x07$'], '$'],
+  ['a colour with colons', ['\x1b[38:5:200ma'], 'a'],
+  ["the cursor's shape", ['\x1b[2 qa'], 'a'],
+  ['nine returns before a line feed', [`a${'\r'.repeat(9)}`, '\nb'], 'a\nb'],
+  ['a title that never ends', ['\x1b]0;a\nb'], '0;a\nb'],
+])('output may hold %s', (_, chunks, expected) => {
+  const stream = new TextStream()
+  expect(chunks.map((chunk) => stream.push(Buffer.from(chunk))).join('') + stream.end()).toBe(expected)
+})
+
+test("a marked command's output and exit code are found wherever they are cut", () => {
+  const output = textOf([
+    ...'a\n\r[]',
+    '\x1b[31m',
+    '\x1b]0;a b\x07',
+    '[helm id',
+    ': exit ',
+    '[helm other: exit 1]',
+  ])
+  fc.assert(
+    fc.property(output, output, fc.nat(255), chunkSizes, (echo, printed, exitCode, sizes) => {
+      fc.pre(!`${echo}${printed}`.includes('[helm id]'))
+      const marked = new MarkedOutput('id')
+      const pane = `${echo}[helm id]\r\n${printed}[helm id: exit ${exitCode}]\r\n$ `
+      const taken = cut(pane, sizes).map((chunk) => marked.take(chunk))
+      expect([taken.join(''), marked.exitCode]).toEqual([plainText(printed), exitCode])
+    }),
+    seeded(200),
   )
 })
 
 test('no bytes become a control character', () => {
   const byte = fc.oneof(fc.constantFrom(0x1b, 0x5b, 0x5d, 0xc2, 0x9b, 0x0d), fc.nat(255))
   fc.assert(
-    fc.property(fc.array(byte), sizes, (bytes, pieceSizes) => {
-      expect(throughInPieces(new TextStream(), Buffer.from(bytes), pieceSizes)).not.toMatch(/[^\P{Cc}\n\t]/u)
+    fc.property(fc.array(byte), chunkSizes, (bytes, sizes) => {
+      expect(throughInPieces(new TextStream(), Buffer.from(bytes), sizes)).not.toMatch(/[^\P{Cc}\n\t]/u)
     }),
-    SEEDED,
+    seeded(500),
   )
 })
 
@@ -59,15 +100,15 @@ test('no password gets through, wherever the text is cut', () => {
   const text = (minLength, maxLength) =>
     fc.string({ unit: fc.constantFrom('a', 'b', '$'), minLength, maxLength })
   fc.assert(
-    fc.property(fc.array(text(1, 4), { maxLength: 3 }), text(0, 40), sizes, (secrets, output, pieceSizes) => {
+    fc.property(fc.array(text(1, 4), { maxLength: 3 }), text(0, 40), chunkSizes, (secrets, output, sizes) => {
       const redactor = new Redactor()
       for (const secret of secrets) redactor.hide(secret)
-      const shown = throughInPieces(redactor, output, pieceSizes)
+      const shown = throughInPieces(redactor, output, sizes)
       expect(shown).toBe(redactor.redact(output))
       expect(secrets.filter((secret) => shown.includes(secret))).toEqual([])
       if (!secrets.some((secret) => output.includes(secret))) expect(shown).toBe(output)
     }),
-    SEEDED,
+    seeded(500),
   )
 })
 

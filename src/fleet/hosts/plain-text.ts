@@ -1,4 +1,4 @@
-import { stripVTControlCharacters } from 'node:util'
+import { withoutEscapes } from '../../platform/escapes.ts'
 import { revealControls } from '../../protocol/text.ts'
 
 /**
@@ -6,6 +6,6 @@ import { revealControls } from '../../protocol/text.ts'
  * but a line feed or a tab is marked. Of a line that was redrawn after a carriage return, the last drawing is kept.
  */
 export function plainText(output: string): string {
-  const lines = stripVTControlCharacters(output).split('\n')
+  const lines = withoutEscapes(output).split('\n')
   return revealControls(lines.map((line) => line.split('\r').findLast(Boolean) ?? '').join('\n'))
 }

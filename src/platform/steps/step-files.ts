@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readlinkSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { stripVTControlCharacters } from 'node:util'
 import { codeOf } from '../../protocol/errors.ts'
+import { withoutEscapes } from '../escapes.ts'
 import { ifExists, makePrivateFolder, readIfExists, readTail } from '../files.ts'
 import { WRAPPER_SCRIPT } from './wrapper.ts'
 
@@ -81,7 +81,7 @@ export class StepFiles {
   /** The end of a stream, without terminal colours. */
   tail(stream: 'stdout' | 'stderr', bytes = 8_000): string {
     const page = readTail(this.path(stream), bytes)
-    const text = stripVTControlCharacters(page.content).trim()
+    const text = withoutEscapes(page.content).trim()
     return page.offset > 0 ? `[${page.offset} earlier bytes are only in the log]\n${text}` : text
   }
 

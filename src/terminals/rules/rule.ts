@@ -1,6 +1,7 @@
 // What one rule makes of a match.
-import { stripVTControlCharacters } from 'node:util'
+
 import { HOUR, MINUTE } from '../../platform/clock.ts'
+import { withoutEscapes } from '../../platform/escapes.ts'
 import { readClockTime, readDuration } from '../../platform/written-time.ts'
 import { messageOf } from '../../protocol/errors.ts'
 import type { PatternRule } from '../../protocol/terminal-automation.ts'
@@ -47,7 +48,7 @@ export async function tryRule(rule: PatternRule, text: string): Promise<RuleTria
 }
 
 function asOnScreen(text: string): string {
-  return stripVTControlCharacters(text).replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ')
+  return withoutEscapes(text).replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ')
 }
 
 function sequenceOf(rule: PatternRule): string {

@@ -1,4 +1,4 @@
-import { stripVTControlCharacters } from 'node:util'
+import { withoutEscapes } from '../../../platform/escapes.ts'
 import type {
   Diagnosis,
   GateReport,
@@ -36,7 +36,7 @@ export function describeGates({ results, unchecked }: GateReport): string[] {
 function describeGate({ path, cmd, returncode, stdout, stderr }: GateResult): string[] {
   const title = `${oneLine(path)}  ${color.dim(oneLine(shellLine(cmd)))}`
   if (returncode === 0) return [`${PASSED} ${title}`]
-  const output = [stdout, stderr].map((text) => safe(stripVTControlCharacters(text)).trim()).filter(Boolean)
+  const output = [stdout, stderr].map((text) => safe(withoutEscapes(text)).trim()).filter(Boolean)
   return [
     `${FAILED} ${title}${returncode === null ? '' : ` (exit ${returncode})`}`,
     ...output.map((text) => indent(text, 4)),
