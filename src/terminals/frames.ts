@@ -31,7 +31,7 @@ export function onFrames(socket: Socket, listener: (payload: Buffer, isOutput: b
       // A read gives less than was asked for only when the other side died in mid-frame.
       if (header?.length !== HEADER_BYTES) return
       const length = header.readUInt32BE()
-      const payload: Buffer | null = socket.read(length)
+      const payload: Buffer | null = length === 0 ? Buffer.alloc(0) : socket.read(length)
       if (payload?.length !== length) return
       const isOutput = header[HEADER_BYTES - 1] === KINDS.output
       header = null

@@ -6,6 +6,7 @@ import { WebglAddon } from '@xterm/addon-webgl'
 import { Terminal } from '@xterm/xterm'
 import '@xterm/xterm/css/xterm.css'
 import { toast } from 'sonner'
+import { limitCounts } from '../../protocol/terminal-counts.ts'
 import { TERMINAL_LIMITS, type TerminalSize } from '../../protocol/terminals.ts'
 import { formatBytes } from '../../protocol/text.ts'
 import { isAppsKeyInTerminal } from '../commands/keys.ts'
@@ -65,6 +66,7 @@ export class Emulator {
     for (const addon of addons) this.terminal.loadAddon(addon)
     // The host counts columns by the same table.
     this.terminal.unicode.activeVersion = '11'
+    limitCounts(this.terminal)
     this.#applyPreferences()
     this.terminal.open(frame)
     usesWebgl ??= hasGraphicsCard()

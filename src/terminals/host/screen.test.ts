@@ -1,8 +1,9 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { cellsOf } from '../../../test/support/cells.ts'
+import { chunkSizes, cut, seeded, textOf } from '../../../test/support/fuzz.ts'
 import { createScreen, draw, readLines } from './screen.ts'
-import { SequenceJoiner, withoutQueries, withSaneCounts } from './sequences.ts'
+import { SequenceJoiner, withoutQueries } from './sequences.ts'
 import { snapshotOf, transcriptOf } from './snapshot.ts'
 
 const SIZE = { cols: 12, rows: 5 }
@@ -64,7 +65,7 @@ test('a snapshot gives the same cells and modes, and what follows lands alike', 
       for (const screen of [original, copy]) draw(screen, 'next\n\n\n\n\nmore')
       expect(cellsOf(copy)).toEqual(cellsOf(original))
     }),
-    { seed: 1, numRuns: 150 },
+    seeded(150),
   )
 })
 
@@ -110,14 +111,50 @@ test('wherever output is cut, every query is taken out and all else stays', () =
       const joiner = new SequenceJoiner()
       const chunks = parts.join('').match(new RegExp(`.{1,${length}}`, 'gs'))
       const shown = chunks.map((chunk) => withoutQueries(joiner.next(chunk))).join('')
-      expect(shown).toBe(parts.filter((part) => kept.includes(part)).join(''))
+      expect(shown).toBe(parts.map((part) => (kept.includes(part) ? part : '\x1b\\')).join(''))
     }),
-    { seed: 1 },
+    seeded(100),
   )
 })
 
-test('an absurd count is cut down to one that no screen exceeds', () => {
-  expect(withSaneCounts('\x1b[2000000000L\x1b[120b\x1b[2004h')).toBe('\x1b[999L\x1b[120b\x1b[2004h')
+test('of broken sequences too, a viewer answers none and draws what the host draws', () => {
+  const pieces = [
+    ...'\x1b\x18?;:$>016cnmpq',
+    '\x1b[',
+    '\x1b[6n',
+    '\x1b[c',
+    '\x1b]11;',
+    '\x1bP$q',
+    '\x1b\\',
+    'é',
+  ]
+  fc.assert(
+    fc.property(textOf(pieces, 10), chunkSizes, (output, sizes) => {
+      const bytes = Buffer.from(`${output}\x18.`)
+      const joiner = new SequenceJoiner()
+      const viewer = createScreen(SIZE)
+      const answers = []
+      viewer.onData((answer) => answers.push(answer))
+      for (const chunk of cut(bytes.toString('latin1'), sizes)) {
+        draw(viewer, Buffer.from(withoutQueries(joiner.next(chunk)), 'latin1'))
+      }
+      expect(answers).toEqual([])
+      expect(cellsOf(viewer)).toEqual(cellsOf(screenOf(bytes)))
+    }),
+    seeded(150),
+  )
+})
+
+test.each([
+  ['plainly', '\x1b[2000000b'],
+  ['around a character that is ignored', '\x1b[200\x7f0000b'],
+  ['after the 8-bit introducer', '\x9b2000000b'],
+])('an absurd count, written %s, is cut down to one that no screen exceeds', (_, repeat) => {
+  expect(readLines(screenOf(`a${repeat}`), 1)).toEqual(['a'.repeat(1000)])
+})
+
+test('a query that is taken out still ends the broken sequence before it', () => {
+  expect(readLines(screenOf(withoutQueries('\x1b[3\x1b[6n1ma')), 1)).toEqual(['1ma'])
 })
 
 test('no character is cut in two', () => {

@@ -1,5 +1,6 @@
 import { Unicode11Addon } from '@xterm/addon-unicode11'
 import xterm, { type IBufferLine, type Terminal } from '@xterm/headless'
+import { limitCounts } from '../../protocol/terminal-counts.ts'
 import { TERMINAL_LIMITS, type TerminalSize } from '../../protocol/terminals.ts'
 import { internalsOf } from './internals.ts'
 import { usedRows } from './snapshot.ts'
@@ -14,6 +15,7 @@ export function createScreen(size: TerminalSize): Terminal {
   })
   screen.loadAddon(new Unicode11Addon())
   screen.unicode.activeVersion = '11'
+  limitCounts(screen)
   return screen
 }
 

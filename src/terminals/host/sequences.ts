@@ -9,15 +9,17 @@ const UNFINISHED = /^\x1b(?:[\]P_^X][^\x07\x18\x1a\x1b]*\x1b?|\[[0-?]*[ -/]*|[ -
 
 const UNFINISHED_CHARACTER = /(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})$/
 
+const STRING_TERMINATOR = '\x1b\\'
+
 const QUERIES = new RegExp(
   [
     // Device attributes, status and cursor reports, modes, the version, the keyboard, the window and graphics.
-    /\x1b\[(?:[>=]?[\d;]*c|\??[\d;]*n|\??[\d;]*\$p|>\d*q|\?u|\?\d+m|(?:1[13-689]|2[01])(?:;\d+)?t|\?[\d;]*S)/,
+    /\x1b\[(?:[>=]?[\d;:]*c|\??[\d;:]*n|\??[\d;:]*\$p|>\d*q|\?u|\?\d+m|(?:1[13-689]|2[01])(?:;\d+)?t|\?[\d;]*S)/,
     /\x1bZ/,
-    // Settings, terminfo and kitty's graphics.
-    /\x1b(?:P[$+]q|_G)[^\x1b]*\x1b\\/,
+    // Settings, terminfo and kitty's graphics. Any escape ends a string, and may have been held for the next piece.
+    /\x1bP[$+]q[^\x18\x1a\x1b]*(?:\x1b\\|(?=\x1b)|$)|\x1b_G[^\x1b]*\x1b\\/,
     // Colours and the clipboard.
-    /\x1b\](?:[45]|1\d|52);(?:[^\x07\x1b]*;)?\?(?:\x07|\x1b\\)/,
+    /\x1b\](?:[45]|1\d|52);(?:[^\x07\x1b]*;)?\?(?:\x07|\x1b\\|(?=\x1b)|$)/,
   ]
     .map(({ source }) => source)
     .join('|'),
@@ -44,12 +46,10 @@ function startOfUnfinished(text: string): number {
   return sequence ?? text.length - (UNFINISHED_CHARACTER.exec(text.slice(-3))?.[0].length ?? 0)
 }
 
-/** The host alone answers. A viewer that saw the question would answer too, and the program would read that as keys. */
+/**
+ * The host alone answers. A viewer that saw the question would answer too, and the program would read that as keys.
+ * What takes its place does nothing but end a broken sequence before it, as the question did.
+ */
 export function withoutQueries(text: string): string {
-  return text.replace(QUERIES, '')
-}
-
-/** xterm.js scrolls, tabs or repeats as often as it is told, so twelve bytes could stall every terminal for minutes. */
-export function withSaneCounts(text: string): string {
-  return text.replace(/\x1b\[0*[1-9]\d{3,}[\d;:]*([ILMSTZb])/g, '\x1b[999$1')
+  return text.replace(QUERIES, STRING_TERMINATOR)
 }

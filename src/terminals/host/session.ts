@@ -22,7 +22,7 @@ import { ReporterWatch } from './reporter.ts'
 import { BufferSaver, loadSaved } from './saved-buffer.ts'
 import { createScreen, draw, readLines } from './screen.ts'
 import { ScreenWatch } from './screen-watch.ts'
-import { SequenceJoiner, withoutQueries, withSaneCounts } from './sequences.ts'
+import { SequenceJoiner, withoutQueries } from './sequences.ts'
 import { snapshotOf, transcriptOf } from './snapshot.ts'
 import { type Outlet, Viewer } from './viewer.ts'
 
@@ -244,7 +244,7 @@ export class Session {
   }
 
   #output(chunk: string): void {
-    const text = withSaneCounts(this.#joiner.next(chunk))
+    const text = this.#joiner.next(chunk)
     if (text === '' || this.#isEnded) return
     this.#lastOutputAt = Date.now()
     if (this.#viewers.size > 0) {

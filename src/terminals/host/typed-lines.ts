@@ -26,7 +26,7 @@ export class TypedLines {
       if (piece === PASTE.start || piece === PASTE.end) this.#isInPaste = piece === PASTE.start
       else if (isBreak && !this.#isInPaste) submitted.push(this.#endLine())
       else if (CLEARING_KEYS.includes(piece)) this.#endLine()
-      else if (piece === '\x7f') this.#open = this.#open.slice(0, -1)
+      else if (piece === '\x7f') this.#open = withoutLastCharacter(this.#open)
       else if (isBreak || piece >= ' ') this.#open = (this.#open + piece).slice(-MAX_CHARACTERS)
     }
     this.#forgetOld()
@@ -56,4 +56,8 @@ export class TypedLines {
     })
     this.#ended.splice(0, lastOld + 1)
   }
+}
+
+function withoutLastCharacter(text: string): string {
+  return text.slice(0, -2) + text.slice(-2).replace(/.$/su, '')
 }
