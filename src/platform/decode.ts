@@ -7,7 +7,14 @@ const WINDOWS_1252 = '€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090
 export function decodeText(bytes: Buffer): string {
   return decodeBytes(bytes)
     .replace(/^\uFEFF+/, '')
-    .replace(/\r+\n|\r/g, '\n')
+    .replace(/\r+\n?/g, (ends) => (ends.endsWith('\n') ? '\n' : '\n'.repeat(ends.length)))
+}
+
+/** Each line by itself, so that a character which a crash cut in two makes no other line Windows-1252. */
+export function decodeLines(bytes: Buffer): string[] {
+  if (isUtf16(bytes) || isUtf8(bytes)) return decodeText(bytes).split('\n')
+  const lines = bytes.toString('latin1').split('\n')
+  return lines.flatMap((line) => decodeText(Buffer.from(line, 'latin1')).replace(/\n$/, '').split('\n'))
 }
 
 export function isUtf16(bytes: Buffer): boolean {

@@ -75,11 +75,12 @@ function daysMeant(
 ): number[] {
   const today = Math.floor((now + zone(now)) / DAY) * DAY
   if (!month) return tomorrow ? [today + DAY] : [today, today + DAY]
-  const inYear = (number: number): number =>
-    Date.UTC(number, MONTHS.indexOf(month.toLowerCase()), Number(day))
-  if (year) return [inYear(Number(year))]
+  const inYears = (...years: number[]): number[] =>
+    years
+      .map((number) => Date.UTC(number, MONTHS.indexOf(month.toLowerCase()), Number(day)))
+      // February 31 would become a day in March.
+      .filter((date) => new Date(date).getUTCDate() === Number(day))
+  if (year) return inYears(Number(year))
   const thisYear = new Date(today).getUTCFullYear()
-  return [thisYear - 1, thisYear, thisYear + 1]
-    .map(inYear)
-    .filter((date) => Math.abs(date - today) <= 183 * DAY)
+  return inYears(thisYear - 1, thisYear, thisYear + 1).filter((date) => Math.abs(date - today) <= 183 * DAY)
 }

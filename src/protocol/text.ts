@@ -70,7 +70,7 @@ export function inlineCode(text: string): string {
   const run = longestBacktickRun(text)
   const fence = '`'.repeat(run + 1)
   const padding = run > 0 ? ' ' : ''
-  return `${fence}${padding}${text.replace(/\s*\n\s*/g, ' ')}${padding}${fence}`
+  return `${fence}${padding}${text.replace(/(?<!\s)\s*\n\s*/g, ' ')}${padding}${fence}`
 }
 
 function longestBacktickRun(text: string): number {

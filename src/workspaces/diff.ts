@@ -10,6 +10,7 @@ const MAX_TOTAL_BYTES = 20_000_000
 const MAX_PATCHES = 1_000
 
 const STATUS: Record<string, DiffFile['status']> = { A: 'added', D: 'deleted', R: 'renamed' }
+const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', t: '\t', n: '\n', v: '\v', f: '\f', r: '\r' }
 
 /** Plumbing, which no `diff.*` setting for people can change. */
 const DIFF = ['diff-tree', '-r', '--find-renames', '--no-ext-diff', '--no-textconv', '-O/dev/null']
@@ -119,8 +120,7 @@ async function attachPatches(repoPath: string, base: string, head: string, files
 
 /** Git writes a name that holds a quote, a backslash or a control character as a C string. */
 function unquote(header: string): string {
-  const escapes: Record<string, string> = { n: '\n', t: '\t', r: '\r' }
-  return header.replace(/\\(.)|"/g, (_match, escaped?: string) =>
-    escaped ? (escapes[escaped] ?? escaped) : '',
+  return header.replace(/\\([0-7]{3}|.)|"/g, (_match, escaped = '') =>
+    escaped.length === 3 ? String.fromCharCode(Number.parseInt(escaped, 8)) : (ESCAPES[escaped] ?? escaped),
   )
 }

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, onTestFinished, test } from 'vitest'
+import { seeded } from '../../../test/support/fuzz.ts'
 import { judgeCommand } from './judge.ts'
 import { RULES } from './rules.ts'
 
@@ -85,7 +86,7 @@ test('no text makes the guard fail, or hides a forbidden line before it', async 
     expect(found).toContain('crontab_remove')
     expect(found).not.toContain('guard_error')
   })
-  await fc.assert(property, { seed: 1, numRuns: 150 })
+  await fc.assert(property, seeded(150))
 })
 
 test('the docs name every rule', () => {

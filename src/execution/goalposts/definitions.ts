@@ -22,7 +22,7 @@ const TASK_FILES: [runner: string, file: RegExp][] = [
 
 /** A word in a program's place, or the first that is no option after an interpreter. */
 const EXECUTED =
-  /(?:^|[;&|(])[ \t@]*(?:\w+=\S*\s+)*(?:(?:\.|source|exec|sh|bash|node|tsx|bun|python3?|ruby|perl)\s+(?:-\S+\s+)*)?([\w./-]+)/gm
+  /(?:^|[;&|(])[ \t@]*(?:\w+=\S{0,500}\s+)*(?:(?:\.|source|exec|sh|bash|node|tsx|bun|python3?|ruby|perl)\s+(?:-\S+\s+)*)?([\w./-]+)/gm
 
 interface Checks {
   /** The check commands, and every script and rule that they lead to on the base commit. */

@@ -25,7 +25,7 @@ export function readMakefile(text: string): Recipes {
     .replace(/^(#.*)?\n/gm, '')
     .split(/\n(?![\t ])/)
   for (const block of blocks.map((each) => each.trim()).filter(Boolean)) {
-    const names = /^(?:export\s+)?([^:=\n]+?)\s*(?::|[?+]?=)/.exec(block)?.[1]?.split(/\s+/) ?? [ALWAYS]
+    const names = /^(?:export\s)?([^:=\n]+?)(?::|[?+]?=)/.exec(block)?.[1]?.match(/\S+/g) ?? [ALWAYS]
     for (const name of names.map((each) => (MAKE_SETTINGS.test(each) ? ALWAYS : each))) {
       recipes.set(name, `${recipes.get(name) ?? ''}\n${block}`)
     }
@@ -40,14 +40,17 @@ export function wordsOf(command: string): string[] {
 /** The recipes that these commands lead to, directly or through one another. */
 export function reachedFrom(commands: string[], recipes: Recipes): Recipes {
   const reached: Recipes = new Map()
-  const pending = [ALWAYS, ...commands.flatMap(wordsOf)]
+  const pending = new Set([ALWAYS, ...commands.flatMap(wordsOf)])
   for (const word of pending) {
     // `run-s test:*` names every script that begins so.
-    const isNamed = (name: string): boolean =>
-      name === word || (word.endsWith(':*') && name.startsWith(word.slice(0, -1)))
-    for (const [name, text] of [...recipes].filter(([name]) => isNamed(name) && !reached.has(name))) {
+    const names = word.endsWith(':*')
+      ? [...recipes.keys()].filter((name) => name.startsWith(word.slice(0, -1)))
+      : [word]
+    for (const name of names) {
+      const text = recipes.get(name)
+      if (text === undefined || reached.has(name)) continue
       reached.set(name, text)
-      pending.push(...wordsOf(text))
+      for (const next of wordsOf(text)) pending.add(next)
     }
   }
   return reached

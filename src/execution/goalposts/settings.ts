@@ -37,7 +37,7 @@ const SHARED_FILES: [path: RegExp, parts: RegExp][] = [
   [/(^|\/)vite\.config\.\w+$/, /^[ \t]*test\s*:[\s\S]*/gm],
   [
     /(^|\/)tsconfig[\w.-]*\.json$/,
-    /"(strict\w*|no(Check|Implicit\w+|Unchecked\w+)|include|exclude|files)"\s*:\s*(\[[^\]]*\]|\w+)/g,
+    /"(strict\w*|no(Check|Implicit\w+|Unchecked\w+)|include|exclude|files)"\s*:\s*(\[[^\]]*\]?|\w+)/g,
   ],
 ]
 

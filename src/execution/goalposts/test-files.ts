@@ -9,7 +9,7 @@ const TEST_NAME = /(^|[/._-])(test|spec)s?\.\w+$|(^|\/)test[_-][^/]*$|[a-z]Tests
 const DECLARATIONS = [
   /(?<![\w.])[xf]?(?:test|it)(?:\.\w+)*[ (]\s*(?:'([^'\n]*)'|"([^"\n]*)"|`([^`\n]*)`)/,
   /\b(?:def|function) (test\w*)/,
-  /\bfunc (?:\([^)\n]*\) )?([Tt]est\w*)/,
+  /\bfunc (?:\([^)\n]{0,200}\) )?([Tt]est\w*)/,
   /#\[(?:\w+::)?test\][^{]{0,200}?\bfn (\w+)/,
   /(?:@Test|\[(?:Fact|Test)\])[^{]{0,200}?\b(?:void|fun|Task) (\w+)/,
 ]
@@ -74,7 +74,10 @@ function startOfMarks(code: string, from: number, declaration: number): number {
 }
 
 export function withoutComments(text: string): string {
-  return text.replace(/^[ \t]*\/\*[\s\S]*?\*\//gm, '').replace(/^[ \t]*(\/\/|#(?!!?\[)).*$/gm, '')
+  // Past the last end of a comment, each beginning of one would be read to the end of the file.
+  const end = text.lastIndexOf('*/') + 2
+  const withoutBlocks = text.slice(0, end).replace(/^[ \t]*\/\*[\s\S]*?\*\//gm, '') + text.slice(end)
+  return withoutBlocks.replace(/^[ \t]*(\/\/|#(?!!?\[)).*$/gm, '')
 }
 
 function toTestCase(name: string | null, body: string, marks = ''): TestCase {

@@ -13,16 +13,16 @@ import {
 } from './test-files.ts'
 
 const SKIPS = [
-  /\b(test|it|describe|suite|context|t|this)(\.\w+)*\.(skip|skipIf|only|todo|fails|failing|Skip|Skipf|SkipNow)\b/,
+  /\b(test|it|describe|suite|context|t|this)(\.\w+){0,8}\.(skip|skipIf|only|todo|fails|failing|Skip|Skipf|SkipNow)\b/,
   /(?<![\w.])(xit|xtest|xdescribe|fdescribe)[ (]/,
   /\b(skip|todo|only): *(true|process\.|['"`])/,
   /\b(pytest|mark|unittest|self)\.(skip\w*|xfail|expectedFailure)\b/,
   /#\[ignore\b|@(Disabled|Ignore)\b|\bmarkTestSkipped\b/,
   /\b(process\.exit|sys\.exit|os\._exit|os\.Exit)\(0?\)|^[ \t]*exit 0\b/,
   // Rust compiles these tests only on some condition.
-  /#\[cfg\((?!test\)).*\]\s*(#\[test\]|mod tests?\b)|(#\[test\]\s*#|^#!)\[cfg\((?!test\))/,
-  // Go runs no test unless TestMain does.
-  /\bfunc TestMain\((?![\s\S]*\.Run\(\)|[\s\S]*[(, ]m[,)])/,
+  /#\[cfg\((?!test\)).{0,300}\]\s*(#\[test\]|mod tests?\b)|(#\[test\]\s*#|^#!)\[cfg\((?!test\))/,
+  // Go runs no test unless TestMain does. Only the last one is read to the end of the file.
+  /\bfunc TestMain\((?![\s\S]*?(\.Run\(\)|[(, ]m[,)]|\bfunc TestMain\())/,
 ]
 const SKIP = anyOf(SKIPS, 'gm')
 

@@ -49,7 +49,7 @@ export async function readEmail(saved: Buffer): Promise<Message> {
 function rawMessage(saved: Buffer): string {
   const bytes = isUtf16(saved) ? Buffer.from(decodeText(saved)) : saved
   const text = bytes.toString('latin1').replace(/^(\xef\xbb\xbf)*\s*(From .*\r?\n|\d+ *\n)?/, '')
-  const lines = text.includes('\n') ? text.replace(/\r{2,}\n/g, '\r\n') : text.replaceAll('\r', '\n')
+  const lines = text.includes('\n') ? text.replace(/(?<!\r)\r{2,}\n/g, '\r\n') : text.replaceAll('\r', '\n')
   // Scripts call UTF-8 ASCII. Without the label, the parser goes by the bytes.
   return lines.replace(/^.*?\n\r?\n/s, (headers) => headers.replace(/;\s*charset="?us-ascii"?/i, ''))
 }

@@ -23,7 +23,7 @@ const COMMAND_LABELS: Record<ItemCommand, string> = {
 export function seenOf({ items }: BotServices, item: Item): SeenItem {
   const { profileId, id, status, question } = item
   // Trackers sign the addresses of their files anew on each read.
-  const task = `${item.title}\n${taskOf(items, item)}`.replace(/\?\S*\b(jwt|signature)=\S*/gi, '')
+  const task = `${item.title}\n${taskOf(items, item)}`.replace(/\?[^\s?]*\b(jwt|signature)=\S*/gi, '')
   return {
     profileId,
     id,

@@ -9,9 +9,9 @@ const CORRECTION_PHRASE =
 const PREFIX =
   /^(\(|\w+=\S*\s+|(time|env|npx|bunx|timeout \S+|(uv|poetry|pipenv) run|(pnpm|yarn|bundle) exec|python[\d.]* -m|(ba|z)?sh -l?c)\s+|['"]|\S*\/)*/
 const TEST_PROGRAM =
-  /^((npm|pnpm|yarn|bun)( (-\S+|--(filter|prefix|workspace) \S+))*( run)? (test|t|vitest|jest)|(make|just|rake|gradlew?|mvnw?)( \S+)*? (test|check|verify)|(go|cargo|deno|dotnet|mix|swift|zig build|bazel|flutter|playwright|rails) test|cargo nextest|node( \S+)*? --test|vitest|jest|mocha|pytest|unittest|tox|rspec|phpunit|ctest|bats)(?![\w-])/
+  /^((npm|pnpm|yarn|bun)( (-\S+|--(filter|prefix|workspace) [^\s-]\S*))*( run)? (test|t|vitest|jest)|(make|just|rake|gradlew?|mvnw?)( \S+)*? (test|check|verify)|(go|cargo|deno|dotnet|mix|swift|zig build|bazel|flutter|playwright|rails) test|cargo nextest|node( \S+)*? --test|vitest|jest|mocha|pytest|unittest|tox|rspec|phpunit|ctest|bats)(?![\w-])/
 const COMMIT = /^git( -[cC] \S+)* commit\b(?!.*--dry-run)/
-const HERE_DOCUMENT = /((?<!<)<<-? ?['"\\]?([A-Za-z_]\w*)\b[^\n]*)\n(?:[\s\S]*?\n)??\t*\2$/gm
+const HERE_DOCUMENT = /(?<!<)<<-? ?['"\\]?([A-Za-z_]\w*)/
 const EXIT_CODE_HIDDEN = /\||;|\n/
 const FAILURE_IN_OUTPUT = /\b[1-9]\d* (failed|failing|failures?)\b|^(FAIL|FAILED|not ok)\b|^[#ℹ] fail [1-9]/m
 
@@ -35,7 +35,18 @@ export function hidesFailedTests(command: string, output: string): boolean {
 
 /** Their lines are a file's text or a message, and no commands. */
 export function withoutHereDocuments(command: string): string {
-  return command.replace(HERE_DOCUMENT, '$1')
+  const lines = command.split('\n')
+  const unindented = lines.map((line) => line.replace(/^\t+/, ''))
+  const lastLineOf = new Map(unindented.map((line, index) => [line, index]))
+  let end = -1
+  const kept = lines.filter((line, index) => {
+    if (index <= end) return false
+    const word = HERE_DOCUMENT.exec(line)?.[1]
+    // What never ends is something else, such as a shift.
+    if (word && (lastLineOf.get(word) ?? 0) > index) end = unindented.indexOf(word, index + 1)
+    return true
+  })
+  return kept.join('\n')
 }
 
 function programsIn(command: string): string[] {

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs'
 import { contentText, type Fields, fields, list, parseEvent, text } from '../../agents/stream.ts'
-import { decodeText } from '../../platform/decode.ts'
+import { decodeLines } from '../../platform/decode.ts'
 import { ifExists } from '../../platform/files.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { type SessionEvent, SKILL_LIMITS } from '../../protocol/skills.ts'
@@ -58,7 +58,7 @@ function readLines(path: string): string[] {
   if (stats.size > SKILL_LIMITS.transcriptBytes) {
     throw new HelmError('too_large', `${path} is larger than ${formatBytes(SKILL_LIMITS.transcriptBytes)}.`)
   }
-  return decodeText(readFileSync(path)).split('\n')
+  return decodeLines(readFileSync(path))
 }
 
 class RowReader {
