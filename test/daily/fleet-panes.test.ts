@@ -109,7 +109,7 @@ describe('Services', () => {
       `case "$*" in
   '-n rcctl ls on') printf 'cron\\nhttpd\\nrelayd\\nsmtpd\\n' ;;
   '-n rcctl ls started') printf 'cron\\nhttpd\\nunbound\\n' ;;
-  '-n rcctl ls failed') echo relayd; exit 1 ;;
+  '-n rcctl ls failed') echo relayd; echo 'A warning' >&2; exit 1 ;;
 esac`,
     )
     printing(
@@ -139,10 +139,11 @@ redis@a.b.service  loaded    activating start   Redis
 
   test('explain a missing doas rule, a wrong os and a dead host', async () => {
     const box = enterSandbox()
-    box.program('doas', 'echo "doas: Authentication required" >&2; exit 1')
+    const race = 'ControlSocket /tmp/s already exists, disabling multiplexing'
+    box.program('doas', `echo '${race}' >&2; echo 'doas: Authentication required' >&2; exit 1`)
     const tui = openTui(box, FLEET)
     tui.type('s')
-    await tui.shows('Authentication required', 'permit nopass deploy cmd rcctl args ls started')
+    await tui.shows('web: doas: Authentication required', 'permit nopass deploy cmd rcctl args ls started')
     tui.type('qjjs')
     await tui.shows('Helm takes mini for macos')
     tui.type('qGs')

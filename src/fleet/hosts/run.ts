@@ -10,6 +10,8 @@ import { hostInvocation, type Invocation, type InvocationOptions, type Reach } f
 import { plainText } from './plain-text.ts'
 
 export const SSH_FAILED = 255
+/** What ssh says when another has just opened the shared connection. It does no harm. */
+const LOST_RACE = /^ControlSocket .* already exists, disabling multiplexing\n/gm
 const KILL_GRACE = 2 * SECOND
 
 export interface RunOptions extends Reach {
@@ -40,7 +42,9 @@ export async function readFromHost(alias: string, script: string, options: RunOp
 }
 
 export function hostFailure(alias: string, { exitCode, stderr }: ProcessResult): HelmError {
-  const said = lastLines(plainText(stderr), 3).replaceAll('\n', ' ') || `The command exited with ${exitCode}.`
+  const said =
+    lastLines(plainText(stderr).replace(LOST_RACE, ''), 3).replaceAll('\n', ' ') ||
+    `The command exited with ${exitCode}.`
   const isUnreachable = alias !== LOCAL && (exitCode === SSH_FAILED || exitCode === null)
   return new HelmError('unavailable', isUnreachable ? `Can't reach ${alias}: ${said}` : `${alias}: ${said}`)
 }

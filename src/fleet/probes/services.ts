@@ -46,7 +46,7 @@ function adviceOn({ alias, os, user }: FleetHost, { exitCode, stderr }: ProcessR
 
 async function askRcctl(ask: Ask): Promise<Service[]> {
   // `rcctl ls failed` exits with 1 when it has something to list.
-  const listed = ({ exitCode, stderr }: ProcessResult): boolean => exitCode === 1 && stderr.trim() === ''
+  const listed = ({ exitCode, stdout }: ProcessResult): boolean => exitCode === 1 && stdout.trim() !== ''
   const [on = [], started = [], failed = []] = await Promise.all(
     RCCTL_LISTS.map((list) => ask(`doas -n rcctl ls ${list}`, listed)),
   )

@@ -23,10 +23,14 @@ export function describeHost(host: FleetHost, overlays: Overlays): Line[] {
       ['Address', host.hostname && joined([host.user, host.hostname], '@')],
       ['System', host.os],
       ['Vultr', describeInstanceOf(host, overlays)],
-      ['Notes', host.notes?.trim()],
+      ...notesOf(host),
     ]),
     ...sites.flatMap((site) => ['', ...describeSite(site, overlays)]),
   ]
+}
+
+function notesOf({ notes }: { notes: string | null }): [name: string, line: string][] {
+  return (notes?.trim().split('\n') ?? []).map((line, index) => [index === 0 ? 'Notes' : '', line])
 }
 
 function describeInstanceOf(host: FleetHost, { instances, wanted }: Overlays): Line | null {
@@ -58,7 +62,7 @@ function describeSite({ business, health, dns }: Site, { wanted, mercury }: Over
       ['Mercury', mercuryAccountId && mercury.line((reply) => describeAccount(reply, mercuryAccountId))],
       ['Repo', business.repoPath],
       ['Deploy', business.deployCmd],
-      ['Notes', business.notes?.trim()],
+      ...notesOf(business),
     ]),
   ]
 }
