@@ -125,8 +125,11 @@ const CASES = {
   },
 
   async 'waits out a usage limit, and goes on from its loose files'({ helm, begin }) {
-    const script = `[ $RUN != 1 ] || { echo half >loose.txt; usage_limit $(($(date +%s) + 2)); }; work`
-    const item = await helm.settled(await begin(script))
+    const script = `[ $RUN != 1 ] || { echo half >loose.txt; usage_limit $(($(date +%s) + 3600)); }; work`
+    const started = await begin(script)
+    await helm.waitFor(started, ({ status, waitingUntil }) => status === 'ready' && waitingUntil)
+    await helm.skipWaits()
+    const item = await helm.settled(started)
     expect((await helm.attempts(item)).map(({ outcome }) => outcome)).toEqual(['usage_limit', 'succeeded'])
     expect(helm.git('show', `${item.branchName}:loose.txt`)).toBe('half')
   },
