@@ -173,6 +173,12 @@ describe('the hosts of the ssh config', () => {
     expect(loadFleet(here)).toMatchObject({ hosts: [{ alias: 'ok' }], warnings })
   })
 
+  test('are not lost in silence to a no-break space', () => {
+    ssh('config', 'Host ok # a\u00A0note\nHost\u00A0web\n')
+    const warnings = [expect.stringMatching(/line 2 is skipped.*no-break space/)]
+    expect(loadFleet(here)).toMatchObject({ hosts: [{ alias: 'ok' }], warnings })
+  })
+
   test('are local by their address', () => {
     const nearby = ['127.0.0.2', '::1', 'localhost', '10.1.1.1', '172.31.0.1', '192.168.1.1', 'mac.local']
     const addresses = [...nearby, '172.32.0.1', '192.0.2.1', '10.example.com', 'local.example.com']

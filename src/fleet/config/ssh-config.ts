@@ -81,9 +81,15 @@ export class SshConfig {
     return orWarn('', () => readConfigText(path)?.split('\n') ?? []).flatMap((line, index) => {
       if (!WANTED.test(line)) return []
       const place = `${path}, line ${index + 1} is skipped: `
-      return orWarn(place, () => [...parse(revealControls(line))].filter(isDirective))
+      return orWarn(place, () => parseLine(line))
     })
   }
+}
+
+function parseLine(line: string): Directive[] {
+  // It comes with text that was copied from a web page.
+  if (/^[^#"]*\u00A0/.test(line)) throw new Error('it has a no-break space, where ssh needs a plain one.')
+  return [...parse(revealControls(line))].filter(isDirective)
 }
 
 function isDirective(line: Line): line is Directive | Section {
