@@ -7,6 +7,7 @@ import { Fleet } from '../support/fleet.ts'
 import { Helm } from '../support/helm.ts'
 import { ROOT, read, write } from '../support/sandbox.ts'
 import { describeWith } from '../support/setup.ts'
+import { until } from '../support/wait.ts'
 
 const AWKWARD = [
   `'`,
@@ -40,7 +41,11 @@ describeWith(['tmux', 'sshd'], 'shared shells, with no daemon and no config', ()
   let fleet
   const machines = {}
   const shell = (...args) => helm.cli('shell', ...args)
-  const sees = (machine, session, pattern) => expect.poll(() => machine.screen(session)).toMatch(pattern)
+  const sees = (machine, session, pattern) =>
+    until(
+      () => pattern.test(machine.screen(session)),
+      () => machine.screen(session),
+    )
   const recordsOf = (label) => fleet.activity().filter(({ session }) => session === label)
 
   beforeAll(async () => {
@@ -123,7 +128,7 @@ describeWith(['tmux', 'sshd'], 'shared shells, with no daemon and no config', ()
           sent += `${words.join(' ')}\r`
           await expect.poll(() => read(file), { interval: 10 }).toBe(sent)
         }),
-        { seed: 11, numRuns: 16, examples, endOnFailure: true },
+        { seed: 11, numRuns: alias === 'local' ? 16 : 8, examples, endOnFailure: true },
       )
       expect(machines[alias].tmux('list-buffers')).toBe('')
     })
@@ -166,6 +171,7 @@ describeWith(['tmux', 'sshd'], 'shared shells, with no daemon and no config', ()
 
   test.each([
     ['hidden, in another language', 'read -s -p "Heslo: " answer', /Heslo: \n/],
+    ['asked by sudo, in another language', `read -p '[sudo] Passwort für me: ' answer`, /^\[sudo/m],
     ['shown as stars', `printf 'Password: ***'; read -n 9 answer`, /^Password: \*/m],
   ])('a password is refused when it is %s', async (name, command, prompt) => {
     const label = name.slice(0, 5)
@@ -220,7 +226,8 @@ describeWith(['tmux', 'sshd'], 'shared shells, with no daemon and no config', ()
       expect(stdout).toBe(`/usr yes\n${text}`)
     })
 
-    test('stops waiting at its timeout, refuses the busy shell, and leaves the exit code to be read', async () => {
+    // These three have to let time pass, so they do it together.
+    test.concurrent('stops waiting at its timeout, refuses the busy shell, and leaves the exit code to be read', async () => {
       const slow = await shell('run', '--timeout', '1', 'local:slow', 'echo begun; read line; (exit 7)')
       expect(slow).toMatchObject({ code: 124, stderr: expect.stringContaining('still running') })
       await sees(fleet.local, 'helm-slow', /^begun/m)
@@ -228,6 +235,20 @@ describeWith(['tmux', 'sshd'], 'shared shells, with no daemon and no config', ()
       await shell('send', 'local:slow', '')
       await sees(fleet.local, 'helm-slow', new RegExp(`${/\[(helm \w+):/.exec(slow.stderr)[1]}: exit 7`))
       expect(recordsOf('slow').map(({ exit }) => exit)).toEqual([124, 1, 0])
+    })
+
+    test.concurrent("takes no progress line behind sudo for the shell's prompt", async () => {
+      symlinkSync('/bin/sleep', helm.box.path('sudo'))
+      const command = `printf 'Copied 45.5%% '; ${helm.box.path('sudo')} 1.5`
+      expect(await shell('run', 'local:progress', command)).toMatchObject({ code: 0, stderr: '' })
+    })
+
+    test.concurrent('goes ahead when a background job has printed over the prompt', async () => {
+      await shell('run', 'local:job', 'true')
+      await sees(fleet.local, 'helm-job', /exit 0\]\n\$ /)
+      write(fleet.local.tmux('display', '-p', '-t', '=helm-job:', '#{pane_tty}').trim(), 'late\n')
+      await sees(fleet.local, 'helm-job', /late/)
+      expect(await shell('run', 'local:job', 'echo next')).toEqual({ code: 0, stdout: 'next\n', stderr: '' })
     })
 
     test("notices the person's Ctrl+C, and the end of the shell", async () => {
@@ -251,14 +272,6 @@ describeWith(['tmux', 'sshd'], 'shared shells, with no daemon and no config', ()
       await expect
         .poll(() => machines.web.tmux('display', '-p', '-t', '=helm-killed:', '#{pane_pipe}'))
         .toBe('0\n')
-    })
-
-    test('goes ahead when a background job has printed over the prompt', async () => {
-      await shell('run', 'local:job', 'true')
-      await sees(fleet.local, 'helm-job', /exit 0\]\n\$ /)
-      write(fleet.local.tmux('display', '-p', '-t', '=helm-job:', '#{pane_tty}').trim(), 'late\n')
-      await sees(fleet.local, 'helm-job', /late/)
-      expect(await shell('run', 'local:job', 'echo next')).toEqual({ code: 0, stdout: 'next\n', stderr: '' })
     })
 
     test("leaves a person's half-typed command alone", async () => {

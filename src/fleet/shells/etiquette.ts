@@ -1,5 +1,6 @@
 import { HelmError } from '../../protocol/errors.ts'
 import { formatTarget, type Target } from '../../protocol/shells.ts'
+import { showsPasswordPrompt } from '../hosts/password-prompt.ts'
 import type { Pane } from './pane.ts'
 
 const SHELLS = /^-?(sh|ash|dash|bash|zsh|fish|t?csh|[mo]?ksh(93)?)$/
@@ -9,7 +10,6 @@ const CARRIERS = /^(ssh|su|sudo|doas|docker|podman|kubectl|lxc|incus)$/
 const FULL_SCREEN_PROGRAMS = /^(less|more|most|man|vi|n?vim|nvi|nano|mg|emacs|h?top)$/
 const PAGER_PROMPT = /^(:|\(END\)|--More--.*|lines \d+-\d+.*)$/
 
-const PASSWORD_PROMPT = /pass(word|phrase|code).*[:：][\s*•●_]*$/i
 const PROMPT_END = /[$#%>❯] ?$/
 
 /** Nothing was typed. The text may have been a secret, so it stays out of the audit log. */
@@ -24,7 +24,7 @@ export class Refusal extends HelmError {
 
 /** By its words, or in any language by a terminal that hides the answer to a question. */
 export function isAtPasswordPrompt({ lastLine, beforeCursor, readsLines, echoes }: Pane): boolean {
-  if (PASSWORD_PROMPT.test(lastLine) || PASSWORD_PROMPT.test(beforeCursor)) return true
+  if (showsPasswordPrompt(lastLine) || showsPasswordPrompt(beforeCursor)) return true
   return readsLines && !echoes && (beforeCursor !== '' || /pass(word|phrase)/i.test(lastLine))
 }
 
@@ -36,7 +36,7 @@ export function isInFullScreenProgram({ isFullScreen, command, readsLines, befor
 export function isAtShellPrompt(pane: Pane): boolean {
   const { command, beforeCursor } = pane
   if (beforeCursor === '' || isInFullScreenProgram(pane)) return false
-  const looksLikePrompt = /([$#]|(?<! \d+|^\d+)%) $/.test(beforeCursor)
+  const looksLikePrompt = /([$#]|(?<!(^|[ ([])[\d.]+)%) $/.test(beforeCursor)
   if (CARRIERS.test(command)) return looksLikePrompt
   // A shell that runs a script has the same name, but no line editor at work.
   return (SHELLS.test(command) && looksLikePrompt) || isEditingLine(pane)
