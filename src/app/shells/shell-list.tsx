@@ -4,6 +4,7 @@ import type { ReactNode } from 'react'
 import type { HostShells, Shell } from '../../protocol/shells.ts'
 import { reportFailure } from '../shell/report-failure.ts'
 import { Button, IconButton } from '../ui/button.tsx'
+import { Prose } from '../ui/prose.tsx'
 import { Spinner } from '../ui/spinner.tsx'
 import { Age } from '../ui/time.tsx'
 import { closeShell, openInTab } from './actions.ts'
@@ -14,7 +15,7 @@ export function ShellList({ hosts }: { hosts: HostShells[] }): ReactNode {
       {hosts.map((host) => (
         <li key={host.alias} aria-label={host.alias} className="px-4 py-2">
           <HostLine {...host} />
-          {host.error && <p className="wrap-anywhere pb-1 pl-6.5 text-red text-xs">{host.error}</p>}
+          {host.error && <Prose text={host.error} className="pb-1 pl-6.5 text-red text-xs" />}
           {host.shells.map((shell) => (
             <ShellLine key={shell.target} {...shell} />
           ))}

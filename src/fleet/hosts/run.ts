@@ -46,7 +46,16 @@ export function hostFailure(alias: string, { exitCode, stderr }: ProcessResult):
     lastLines(plainText(stderr).replace(LOST_RACE, ''), 3).replaceAll('\n', ' ') ||
     `The command exited with ${exitCode}.`
   const isUnreachable = alias !== LOCAL && (exitCode === SSH_FAILED || exitCode === null)
-  return new HelmError('unavailable', isUnreachable ? `Can't reach ${alias}: ${said}` : `${alias}: ${said}`)
+  if (!isUnreachable) return new HelmError('unavailable', `${alias}: ${said}`)
+  return new HelmError('unavailable', `Can't reach ${alias}: ${said}${loginAdvice(alias, said)}`)
+}
+
+/** ssh was not allowed to ask anything, and does not say that it would have. */
+function loginAdvice(alias: string, said: string): string {
+  const attach = `\`helm shell open ${alias}\` in a terminal`
+  if (said.includes('Host key verification failed')) return ` To check its key, run ${attach}.`
+  if (!said.includes('Permission denied (')) return ''
+  return ` Load its key with \`ssh-add\` into the agent that SSH_AUTH_SOCK names, or log in with ${attach}.`
 }
 
 /**

@@ -8,9 +8,10 @@ import {
   type Target,
 } from '../../protocol/shells.ts'
 import { readActivity, watchActivity } from '../audit/reader.ts'
-import { loadFleetConfig, reachOf } from '../config/config.ts'
+import { type FleetConfig, loadFleetConfig, reachOf } from '../config/config.ts'
 import { loadFleet } from '../config/hosts.ts'
 import { hostInvocation, type Reach } from '../hosts/invocation.ts'
+import { withKeyAdvice } from '../key-advice.ts'
 import { beginAttach, closeShell, ensureShell, listShells } from './sessions.ts'
 
 const MOST_AT_ONCE = 32
@@ -79,8 +80,9 @@ export class ShellOverview {
 
   /** Creates the shell if need be, so that a host's refusal is an error here and not a tab that dies. */
   async attachCommand(target: Target): Promise<string[]> {
-    const reach = this.#reach()
-    await ensureShell(target, reach)
+    const config = loadFleetConfig(null)
+    const reach = reachFor(config)
+    await withKeyAdvice(target.alias, config, ensureShell(target, reach))
     this.#ask([target.alias])
     const script = beginAttach(target, reach)
     const { program, args } = hostInvocation(target.alias, script, { ...reach, terminal: 'interactive' })
@@ -88,13 +90,8 @@ export class ShellOverview {
   }
 
   async close(target: Target): Promise<Target> {
-    await closeShell(target, this.#reach()).finally(() => this.#ask([target.alias]))
+    await closeShell(target, reachFor(loadFleetConfig(null))).finally(() => this.#ask([target.alias]))
     return target
-  }
-
-  /** A tab is outside any tmux that the daemon was started in, and both have to mean the same server. */
-  #reach(): Reach {
-    return { ...reachOf(loadFleetConfig(null)), env: { TMUX: '' } }
   }
 
   /** A host that is being asked is asked once more afterwards, as that answer may be from before a change. */
@@ -119,10 +116,16 @@ export class ShellOverview {
 
   async #answerOf(alias: string): Promise<Answer> {
     try {
-      const shells = await listShells(alias, { ...this.#reach(), timeoutMs: ANSWER_WITHIN })
-      return { shells, error: null, checkedAt: now() }
+      const config = loadFleetConfig(null)
+      const listing = listShells(alias, { ...reachFor(config), timeoutMs: ANSWER_WITHIN })
+      return { shells: await withKeyAdvice(alias, config, listing), error: null, checkedAt: now() }
     } catch (error) {
       return { shells: [], error: messageOf(error), checkedAt: now() }
     }
   }
+}
+
+/** A tab is outside any tmux that the daemon was started in, and both have to mean the same server. */
+function reachFor(config: FleetConfig): Reach {
+  return { ...reachOf(config), env: { TMUX: '' } }
 }
