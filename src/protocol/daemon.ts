@@ -194,6 +194,7 @@ export const FEATURE_EVENTS = [
   'knowledge',
   'shells',
   'shell-activity',
+  'exec-runs',
 ] as const
 
 /** Says only that something of this kind has changed. `profileId` is null for what all Profiles share. */

@@ -1,7 +1,7 @@
 import { query } from './call.ts'
 import type { HelmClient } from './client.ts'
 import { HelmError, isUnreachable } from './errors.ts'
-import type { ExecEvent, ExecRequest, ExecRun, ExecRunDetail } from './exec.ts'
+import type { ExecEvent, ExecRequest, ExecRun, ExecRunDetail, HistoryFilter } from './exec.ts'
 
 /** Single commands on the fleet's hosts, and their history. */
 export class ExecClient {
@@ -27,6 +27,11 @@ export class ExecClient {
     throw new HelmError('unavailable', message, { unreachable: true })
   }
 
+  /** An operator's run that needs no reader: it goes on until it ends or is cancelled. */
+  startDetached(alias: string, cmd: string): Promise<ExecRun> {
+    return this.#client.call('POST', '/exec/runs', { alias, cmd, source: 'operator', detach: true })
+  }
+
   answerPassword(id: number, password: string): Promise<ExecRun> {
     return this.#client.call('POST', `/exec/runs/${id}/password`, { password })
   }
@@ -37,8 +42,8 @@ export class ExecClient {
   }
 
   /** Newest first. */
-  history(filter: { alias?: string; limit?: number } = {}): Promise<ExecRun[]> {
-    return this.#client.call('GET', `/exec/runs${query(filter)}`)
+  history(filter: HistoryFilter = {}): Promise<ExecRun[]> {
+    return this.#client.call('GET', `/exec/runs${query({ ...filter })}`)
   }
 
   get(id: number): Promise<ExecRunDetail> {

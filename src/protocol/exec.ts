@@ -24,6 +24,8 @@ export interface ExecLine {
   text: string
 }
 
+export const EXEC_STATES = ['running', 'exited', 'cancelled', 'interrupted'] as const
+
 export interface ExecRun {
   id: number
   source: ExecSource
@@ -31,10 +33,18 @@ export interface ExecRun {
   cmd: string
   startedAt: string
   /** `interrupted`: Helm stopped during the run, so how it ended is not known. */
-  state: 'running' | 'exited' | 'cancelled' | 'interrupted'
+  state: (typeof EXEC_STATES)[number]
   /** Null while it runs, and if it was interrupted. */
   exit: number | null
   durationMs: number | null
+  /** The question of a run that is waiting for a password. */
+  prompt?: string | undefined
+}
+
+export interface HistoryFilter {
+  alias?: string | undefined
+  state?: ExecRun['state'] | undefined
+  limit?: number | undefined
 }
 
 export interface ExecRunDetail extends ExecRun {

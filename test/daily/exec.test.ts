@@ -120,7 +120,7 @@ describeWith(['tmux', 'sshd'], 'helm exec', () => {
       `[ -t 1 ] && pwd; cat; echo $PAGER; ${ASK}`,
     )
     expect(stdout).toBe(`${web.home}\ncat\n[sudo] password for me: `)
-    expect(stderr).toContain('No password can be typed here')
+    expect(stderr).toMatch(/^\nhelm: No password can be typed here/)
     expect(code).toBe(1)
   })
 
@@ -204,6 +204,46 @@ describeWith(['tmux', 'sshd'], 'helm exec', () => {
     expect(await helm.cli('exec', 'web', 'echo in', { env })).toEqual({ code: 0, stdout: 'in\n', stderr: '' })
   })
 
+  test('a login that fails tells helm shell and the app what to do', async () => {
+    const strangeKey = helm.box.path('strange')
+    execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-a', '1', '-N', 'passphrase', '-f', strangeKey])
+    const [block] = /^Host web\b.*\n( .*\n)+/m.exec(read(fleet.sshConfig))
+    const hosts = Object.entries({
+      locked: block.replace(fleet.key, strangeKey).replace('IdentityAgent none', ''),
+      keyless: block.replace(fleet.key, 'none'),
+      unknown: block.replace(/UserKnownHostsFile .*/, 'UserKnownHostsFile /dev/null'),
+    }).map(([alias, text]) => text.replace(/^Host .*/, `Host ${alias}`))
+    write(fleet.sshConfig, hosts.join('') + read(fleet.sshConfig))
+
+    const [locked, keyless, unknown] = await Promise.all([
+      helm.cli('shell', 'read', 'locked'),
+      helm.cli('shell', 'run', 'keyless', 'true'),
+      helm.cli('shell', 'list', 'unknown'),
+    ])
+    expect(locked).toMatchObject({ code: 1, stderr: expect.stringContaining(`ssh-add ${strangeKey}\n`) })
+    expect(keyless.stderr).toMatch(/Permission denied.*`ssh-add`.*SSH_AUTH_SOCK/)
+    expect(unknown.stderr).toContain('To check its key, run `helm shell open unknown`')
+    await expect
+      .poll(async () => (await helm.get('/shells')).hosts.find(({ alias }) => alias === 'locked').error)
+      .toContain(`ssh-add ${strangeKey}`)
+  })
+
+  test('a run beyond the limit is refused and not started, until one is cancelled', async () => {
+    const start = (cmd) => helm.call('POST', '/exec/runs', { alias: 'local', cmd, detach: true })
+    await Promise.all(Array.from({ length: EXEC_LIMITS.concurrentRuns }, () => start('exec sleep 600')))
+    const running = await exec.history({ state: 'running' })
+    onTestFinished(() => Promise.all(running.map(({ id }) => exec.cancel(id))))
+    expect(running).toHaveLength(EXEC_LIMITS.concurrentRuns)
+
+    const ran = helm.box.path('beyond')
+    const refused = await helm.cli('exec', 'local', `touch ${ran}`)
+    expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining('32 commands are running') })
+    expect([existsSync(ran), (await latest()).id]).toEqual([false, running[0].id])
+
+    expect((await helm.cli('history', String(running[0].id), '--cancel')).stdout).toMatch(/Result.*cancelled/)
+    expect((await helm.cli('exec', 'local', 'true')).code).toBe(0)
+  })
+
   test('a config.toml in the current folder gives ssh no config of its own', async () => {
     const cwd = helm.box.path('clone')
     write(join(cwd, 'ssh_config'), `Host *\n  ProxyCommand touch ${cwd}/ran\n`)
@@ -259,7 +299,7 @@ describeWith(['tmux', 'sshd'], 'helm exec', () => {
 
     test('takes no password once the command has gone on, and lends its terminal to no other', async () => {
       const gate = helm.gate('moved-on')
-      const cmd = `printf 'Password:'; ${gate.shell}; echo ' cached'; exec sleep 600`
+      const cmd = `printf '[sudo] Passwort für me:'; ${gate.shell}; echo ' cached'; exec sleep 600`
       let id
       for await (const event of exec.run({ alias: 'local', cmd, source: 'operator' })) {
         id ??= event.run.id

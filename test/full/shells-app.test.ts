@@ -5,7 +5,7 @@ import { describeWith } from '../support/setup.ts'
 import { startHelmWithFleet } from '../support/shells.ts'
 
 describeWith(['Chromium', 'tmux', 'sshd'], 'the shells in the app', () => {
-  test('a person follows an agent, joins it in a tab, and opens and closes shells, while other hosts are down', async () => {
+  test('a person follows an agent, joins it in a tab, opens and closes shells, and runs commands, while other hosts are down', async () => {
     const { helm, fleet, web } = await startHelmWithFleet()
     fleet.addDeadHost('down')
     // More than a browser has connections.
@@ -48,6 +48,32 @@ describeWith(['Chromium', 'tmux', 'sshd'], 'the shells in the app', () => {
     await page.getByRole('button', { name: 'Close the shell' }).click()
     await host('web').getByText('No shells').waitFor()
     expect(web.tmux('list-sessions')).toBe('')
+
+    const dialog = page.getByRole('dialog')
+    const history = page.getByRole('list', { name: 'History' })
+    await page.getByRole('button', { name: 'Run a command…' }).click()
+    await dialog.getByRole('button', { name: /^Host/ }).click()
+    await page.getByRole('option', { name: 'web' }).click()
+    await dialog
+      .getByLabel('Command')
+      .fill(`printf 'Password: '; read -r typed; echo "<i>$typed</i> $PWD"; exit 3`)
+    await dialog.getByLabel('Command').press('Enter')
+    await dialog.getByLabel('Password:').waitFor()
+    // The command outlasts the page that began it.
+    await page.keyboard.press('Escape')
+    await page.reload()
+    await history.getByText('Asks for a password').click()
+    await dialog.getByLabel('Password:').fill('hunter2')
+    await page.keyboard.press('Enter')
+    await dialog.getByText('Exit 3', { exact: true }).waitFor()
+    expect(await dialog.getByLabel('Output').textContent()).toContain(`<i>********</i> ${web.home}`)
+
+    await dialog.getByRole('button', { name: 'Run again…' }).click()
+    expect(await dialog.getByLabel('Command').inputValue()).toContain('exit 3')
+    await dialog.getByLabel('Command').fill('exec sleep 600')
+    await dialog.getByRole('button', { name: 'Run on web' }).click()
+    await dialog.getByRole('button', { name: 'Cancel the command' }).click()
+    await dialog.getByText('Cancelled', { exact: true }).waitFor()
 
     expect((await helm.request('GET', '/api/shells/activity')).status).toBe(401)
     expect((await helm.call('POST', '/shells/attach', { target: '-oPort=1' })).code).toBe('invalid_input')

@@ -145,7 +145,7 @@ async function captureScreens(page, scene, screens) {
     for (const key of keys) await (key.endsWith('…') ? runCommand(page, key) : page.keyboard.press(key))
     await page.locator('main, [role=dialog]').getByText(readyText).first().waitFor()
     violations.push(...(await capture(page, name)))
-    if (keys.length > 0) await page.keyboard.press('Escape')
+    if (keys.length > 0 || (await page.getByRole('dialog').isVisible())) await page.keyboard.press('Escape')
     // An open dialog would take the next screen's keys.
     await page.getByRole('dialog').waitFor({ state: 'detached' })
   }

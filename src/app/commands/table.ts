@@ -33,6 +33,7 @@ export const COMMANDS = {
   'app.schedules': general('Go to the schedules', 'g s'),
   'app.shells': general('Go to the shells', 'g t'),
   'app.newShell': general('New shared shell…', 'g o'),
+  'app.runOnHost': general('Run a command on a host…', 'g x'),
   'app.skills': general('Go to the skills', 'g h'),
   'app.insights': general('Go to Insights', 'g f'),
   'app.settings': general('Settings', 'mod+,'),

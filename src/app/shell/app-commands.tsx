@@ -53,6 +53,7 @@ export function AppCommands(): ReactNode {
     'app.schedules': () => navigate('/schedules'),
     'app.shells': () => navigate('/shells'),
     'app.newShell': () => navigate('/shells/new'),
+    'app.runOnHost': () => navigate('/shells/run'),
     'app.skills': () => navigate('/skills'),
     'app.insights': () => navigate('/insights'),
     'app.settings': () => navigate('/settings'),

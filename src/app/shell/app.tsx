@@ -87,7 +87,7 @@ function Workbench(): ReactNode {
               {route.page === 'settings' && <SettingsPage section={route.section} entry={route.entry} />}
               {route.page === 'graph' && <GraphPage project={route.project} itemId={route.itemId} />}
               {route.page === 'ledger' && <LedgerPage view={route.view} />}
-              {route.page === 'shells' && <ShellsPage isNew={route.isNew} />}
+              {route.page === 'shells' && <ShellsPage dialog={route.dialog} runId={route.runId} />}
               {route.page === 'schedules' && <SchedulesPage id={route.id} runId={route.runId} />}
               {route.page === 'skills' && <SkillsPage project={route.project} skill={route.skill} />}
               {route.page === 'insights' && <InsightsPage period={route.period} />}

@@ -5,9 +5,9 @@ import { Button } from '../ui/button.tsx'
 import { Failure } from '../ui/callout.tsx'
 import { Dialog } from '../ui/dialog.tsx'
 import { Field } from '../ui/field.tsx'
-import { Picker } from '../ui/picker.tsx'
 import { TextInput } from '../ui/text-input.tsx'
 import { openInTab } from './actions.ts'
+import { HostPicker } from './host-picker.tsx'
 
 export function NewShellDialog({ hosts, onClose }: { hosts: HostShells[]; onClose(): void }): ReactNode {
   const [alias, setAlias] = useState(LOCAL)
@@ -23,15 +23,7 @@ export function NewShellDialog({ hosts, onClose }: { hosts: HostShells[]; onClos
   return (
     <Dialog title="New shared shell" width="narrow" onClose={onClose}>
       <form onSubmit={submit} className="flex flex-col gap-4">
-        <div className="flex items-center justify-between gap-6">
-          <span className="font-medium">Host</span>
-          <Picker
-            label="Host"
-            value={alias}
-            choices={hosts.map((host) => ({ value: host.alias, label: host.name }))}
-            onChange={(chosen: string) => setAlias(chosen)}
-          />
-        </div>
+        <HostPicker hosts={hosts} alias={alias} onChange={setAlias} />
         <Field
           label="Label"
           hint={`Optional; one for each job. An agent reaches this shell as \`${target}\`.`}

@@ -12,10 +12,13 @@ import { Loaded } from '../ui/loaded.tsx'
 import { Page } from '../ui/section.tsx'
 import { askHostsAgain } from './actions.ts'
 import { ActivityFeed } from './activity-feed.tsx'
+import { CommandDialog } from './command-dialog.tsx'
 import { NewShellDialog } from './new-shell-dialog.tsx'
+import { RunDialog } from './run-dialog.tsx'
+import { RunHistory } from './run-history.tsx'
 import { ShellList } from './shell-list.tsx'
 
-export default function ShellsPage({ isNew }: { isNew: boolean }): ReactNode {
+export default function ShellsPage({ dialog, runId }: { dialog: string; runId: string }): ReactNode {
   const query = useQuery({
     queryKey: ['shells'],
     queryFn: () => client.call<FleetShells>('GET', '/shells'),
@@ -23,12 +26,17 @@ export default function ShellsPage({ isNew }: { isNew: boolean }): ReactNode {
   })
   // What fails this fails the query too, which shows it.
   useEffect(() => void askHostsAgain().catch(() => {}), [])
+  const dialogProps = {
+    hosts: query.data?.hosts ?? [],
+    onClose: () => navigate('/shells', { replace: true }),
+  }
   return (
     <>
       <Header title="Shells" facts={null}>
         <Button variant="quiet" onClick={() => askHostsAgain().catch(reportFailure)}>
           Refresh
         </Button>
+        <CommandButton command="app.runOnHost">Run a command…</CommandButton>
         <CommandButton command="app.newShell" />
       </Header>
       <Page>
@@ -37,10 +45,13 @@ export default function ShellsPage({ isNew }: { isNew: boolean }): ReactNode {
           <Callout key={warning} tone="amber" text={warning} />
         ))}
         <Loaded query={query}>{({ hosts }) => <ShellList hosts={hosts} />}</Loaded>
+        <RunHistory />
         <ActivityFeed />
       </Page>
-      {isNew && query.data && (
-        <NewShellDialog hosts={query.data.hosts} onClose={() => navigate('/shells', { replace: true })} />
+      {dialog === 'new' && query.data && <NewShellDialog {...dialogProps} />}
+      {dialog === 'run' && query.data && <CommandDialog {...dialogProps} />}
+      {dialog === 'runs' && /^\d+$/.test(runId) && (
+        <RunDialog key={runId} id={Number(runId)} {...dialogProps} />
       )}
     </>
   )

@@ -21,7 +21,7 @@ export type Route =
   | { page: 'skills'; project: string; skill: string }
   | { page: 'insights'; period: string }
   | { page: 'schedules'; id: string; runId: string }
-  | { page: 'shells'; isNew: boolean }
+  | { page: 'shells'; dialog: string; runId: string }
   | { page: 'task' | 'approval' | 'terminal'; id: string }
   | { page: 'pair'; code: string; next: string }
 
@@ -38,7 +38,7 @@ function parseRoute(hash: string): Route {
   if (page === 'graph')
     return { page, project: values.get('project') ?? '', itemId: values.get('item') ?? '' }
   if (page === 'schedules') return { page, id: part, runId: entry }
-  if (page === 'shells') return { page, isNew: part === 'new' }
+  if (page === 'shells') return { page, dialog: part, runId: entry }
   if (page === 'skills') return { page, project: values.get('project') ?? '', skill: part }
   if (page === 'insights') return { page, period: part }
   if (page === 'ledger') return { page, view: part }

@@ -66,6 +66,7 @@ async function execute(request: ExecRequest, options: ExecOptions): Promise<numb
   const leave = (): never => process.exit(SIGNAL_EXIT)
   interrupt = leave
   let exit = 1
+  let isMidLine = false
   for await (const event of client.run({ ...request, caller: thisCaller(config) })) {
     if (event.type === 'started') {
       interrupt = () => {
@@ -74,7 +75,8 @@ async function execute(request: ExecRequest, options: ExecOptions): Promise<numb
       }
     }
     if (event.type === 'ended') exit = event.run.exit ?? exit
-    await show(event)
+    await show(event, isMidLine)
+    if (event.type === 'output') isMidLine = !event.text.endsWith('\n')
   }
   return exit
 }
@@ -92,10 +94,10 @@ async function reachDaemon({ autoDaemon }: FleetConfig, options: ClientOptions):
 }
 
 /** Waits for a slow reader, which in the end makes the command wait. */
-async function show(event: ExecEvent): Promise<void> {
+async function show(event: ExecEvent, isMidLine: boolean): Promise<void> {
   if (event.type !== 'output' && event.type !== 'bytes') return
   const stream = event.kind === 'out' ? process.stdout : process.stderr
   const written = event.type === 'output' ? event.text : Buffer.from(event.base64, 'base64')
-  const shown = event.kind === 'system' ? `helm: ${written}` : written
+  const shown = event.kind === 'system' ? `${isMidLine ? '\n' : ''}helm: ${written}` : written
   await new Promise((resolve) => stream.write(shown, resolve))
 }

@@ -5,19 +5,24 @@ import { formatDuration, plural } from '../../protocol/text.ts'
 import { type ClientOptions, connect, withClientOptions } from '../connection.ts'
 import { wholeNumber } from '../input.ts'
 import { color, facts, formatTime, oneLine, present, safe, table } from '../output.ts'
+import { exitOnBadUsage } from '../usage.ts'
 
 interface HistoryOptions extends ClientOptions {
   host?: string
   limit: number
+  cancel?: boolean
 }
 
 export function defineHistory(command: Command): void {
-  withClientOptions(command)
+  withClientOptions(exitOnBadUsage(command))
     .argument('[run]', 'show this run with its output', wholeNumber)
     .option('--host <alias>', "only this host's runs")
     .option('-n, --limit <count>', 'how many to list', wholeNumber, 20)
+    .option('--cancel', 'end that run, if it is still going')
     .action(async (id: number | undefined, options: HistoryOptions) => {
+      if (options.cancel && id === undefined) command.error('--cancel needs the number of a run.')
       const client = new ExecClient(connect(options))
+      if (options.cancel && id !== undefined) await client.cancel(id)
       if (id !== undefined) return present(options, await client.get(id), describeRun)
       present(options, await client.history({ alias: options.host, limit: options.limit }), describeRuns)
     })
@@ -53,7 +58,8 @@ function describeRun(run: ExecRunDetail): string[] {
   ]
 }
 
-function describeResult({ state, exit }: ExecRun): string {
+function describeResult({ state, exit, prompt }: ExecRun): string {
+  if (prompt) return color.yellow('asks for a password')
   if (state === 'exited') return (exit === 0 ? color.green : color.red)(`exit ${exit}`)
   return (state === 'running' ? color.blue : color.yellow)(state)
 }

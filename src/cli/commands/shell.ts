@@ -6,16 +6,13 @@ import { print, printAside, printJson } from '../output.ts'
 import { onHost } from '../shell/on-host.ts'
 import { printShell, USUAL_LINES } from '../shell/read.ts'
 import { collectKeys } from '../term/keys.ts'
+import { exitOnBadUsage } from '../usage.ts'
 
-const BAD_USAGE = 2
 const MAX_LINES = 1_000_000
 const MAX_WAIT_SECONDS = 86_400
 
 export function defineShell(shell: Command): void {
-  // Subcommands inherit this.
-  shell.exitOverride((error) => {
-    throw Object.assign(error, { exitCode: error.exitCode === 0 ? 0 : BAD_USAGE })
-  })
+  exitOnBadUsage(shell)
   const onTarget = (name: string, summary: string): Command =>
     shell
       .command(name)

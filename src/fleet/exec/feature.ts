@@ -5,7 +5,8 @@ import type { Database } from '../../platform/database.ts'
 import type { Feature } from '../../platform/feature.ts'
 import { type ApiContext, createRoutes, readBody, readQuery, reply } from '../../platform/http.ts'
 import type { Log } from '../../platform/log.ts'
-import { EXEC_LIMITS, EXEC_SOURCES } from '../../protocol/exec.ts'
+import type { FeatureEvent } from '../../protocol/daemon.ts'
+import { EXEC_LIMITS, EXEC_SOURCES, EXEC_STATES, type ExecRun } from '../../protocol/exec.ts'
 import { isAlias } from '../../protocol/shells.ts'
 import { revealControls } from '../../protocol/text.ts'
 import { History } from './history.ts'
@@ -20,6 +21,7 @@ const runRequest = z
     cmd: argument.max(EXEC_LIMITS.commandCharacters).refine((cmd) => cmd.trim(), 'must not be empty'),
     source: z.enum(EXEC_SOURCES).default('agent'),
     raw: z.boolean().optional(),
+    detach: z.boolean().optional(),
     caller: z
       .strictObject({
         pid: z.int(),
@@ -47,30 +49,45 @@ const passwordRequest = z.strictObject({
 
 const historyQuery = z.object({
   alias: z.string().optional(),
-  limit: z.coerce.number().int().min(1).default(EXEC_LIMITS.runs),
+  state: z.enum(EXEC_STATES).optional(),
+  limit: z.coerce.number().int().min(1).optional(),
 })
 
+interface Dependencies {
+  database: Database
+  log: Log
+  announce(event: FeatureEvent): void
+}
+
 /** These routes run any command, so the access guard lists them for no caller but the control token and the app. */
-export function createExec({ database, log }: { database: Database; log: Log }): Feature {
+export function createExec({ database, log, announce }: Dependencies): Feature {
   const history = new History(database)
   let loading: Promise<Runs> | undefined
   function runs(): Promise<Runs> {
-    loading ??= import('./runs.ts').then(({ Runs }) => new Runs(history, log))
+    loading ??= import('./runs.ts').then(
+      ({ Runs }) => new Runs(history, log, () => announce({ type: 'exec-runs', profileId: null })),
+    )
     return loading
+  }
+  async function withPrompt<Run extends ExecRun>(run: Run): Promise<Run> {
+    return { ...run, prompt: (await loading)?.promptOf(run.id) }
   }
   const idOf = (context: ApiContext): number => Number(context.req.param('id'))
   const routes = createRoutes()
 
   routes.post('/exec/runs', async (context) => {
-    const request = await readBody(context, runRequest)
-    await (await runs()).start(request, context.env.outgoing)
+    const { detach, ...request } = await readBody(context, runRequest)
+    if (detach) return reply(context, await (await runs()).startDetached(request))
+    await (await runs()).stream(request, context.env.outgoing)
     return RESPONSE_ALREADY_SENT
   })
-  routes.get('/exec/runs', (context) => {
-    const { alias = null, limit } = readQuery(context, historyQuery)
-    return reply(context, history.list(alias, limit))
+  routes.get('/exec/runs', async (context) => {
+    const listed = history.list(readQuery(context, historyQuery))
+    return reply(context, await Promise.all(listed.map(withPrompt)))
   })
-  routes.get('/exec/runs/:id{\\d+}', (context) => reply(context, history.detail(idOf(context))))
+  routes.get('/exec/runs/:id{\\d+}', async (context) =>
+    reply(context, await withPrompt(history.detail(idOf(context)))),
+  )
   routes.post('/exec/runs/:id{\\d+}/password', async (context) => {
     const { password } = await readBody(context, passwordRequest)
     return reply(context, (await runs()).answerPassword(idOf(context), password))

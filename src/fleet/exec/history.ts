@@ -7,6 +7,7 @@ import {
   type ExecRequest,
   type ExecRun,
   type ExecRunDetail,
+  type HistoryFilter,
 } from '../../protocol/exec.ts'
 import type { Transcript } from '../../protocol/exec-transcript.ts'
 
@@ -60,10 +61,12 @@ export class History {
     )
   }
 
-  list(alias: string | null, limit: number): ExecRun[] {
+  list({ alias, state, limit = EXEC_LIMITS.runs }: HistoryFilter): ExecRun[] {
     return this.#database.all(
-      `SELECT ${RUN} FROM exec_runs WHERE alias = coalesce(?, alias) ORDER BY id DESC LIMIT ?`,
-      alias,
+      `SELECT ${RUN} FROM exec_runs WHERE alias = coalesce(?, alias) AND state = coalesce(?, state)
+       ORDER BY id DESC LIMIT ?`,
+      alias ?? null,
+      state ?? null,
       limit,
     )
   }

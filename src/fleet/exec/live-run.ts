@@ -32,7 +32,7 @@ export class LiveRun {
   #command: RunningCommand | undefined
   /** Not redacted, since the password may be "password". */
   #unfinishedLine = ''
-  #isAsking = false
+  #prompt: string | undefined
   #isCancelled = false
   #promptTimer: NodeJS.Timeout | undefined
   #saveTimer: NodeJS.Timeout | undefined
@@ -40,6 +40,11 @@ export class LiveRun {
   constructor(parts: Parts) {
     this.#parts = parts
     this.ended = this.#carryOut()
+  }
+
+  /** The question, for as long as it waits for a password. */
+  get prompt(): string | undefined {
+    return this.#prompt
   }
 
   resume(): void {
@@ -55,7 +60,7 @@ export class LiveRun {
   }
 
   answer(password: string): void {
-    if (!this.#isAsking) {
+    if (!this.#prompt) {
       throw new HelmError('wrong_state', 'The command is not asking for a password, so nothing was typed.')
     }
     this.#redactor.hide(password)
@@ -131,8 +136,8 @@ export class LiveRun {
 
   #ask(line: string): void {
     if (this.#parts.isAttended) {
-      this.#isAsking = true
-      this.#send({ type: 'password', prompt: this.#redactor.redact(line).trim() })
+      this.#prompt = this.#redactor.redact(line).trim()
+      this.#send({ type: 'password', prompt: this.#prompt })
       return
     }
     this.say('No password can be typed here. Use `helm shell`, or the Runner of `helm fleet`.')
@@ -146,7 +151,8 @@ export class LiveRun {
 
   #withdrawQuestion(): void {
     clearTimeout(this.#promptTimer)
-    if (this.#isAsking) this.#send({ type: 'password', prompt: null })
-    this.#isAsking = false
+    if (!this.#prompt) return
+    this.#prompt = undefined
+    this.#send({ type: 'password', prompt: null })
   }
 }

@@ -132,6 +132,6 @@ test('the history keeps its latest runs, and any that still runs', () => {
   for (let count = 0; count < EXEC_LIMITS.runs + 5; count++) {
     history.save({ ...begin(), state: 'exited', exit: 0 }, new Transcript())
   }
-  const ids = history.list(null, 1000).map(({ id }) => id)
+  const ids = history.list({ limit: 1000 }).map(({ id }) => id)
   expect([ids.length, ...ids.slice(-2)]).toEqual([EXEC_LIMITS.runs + 1, 7, running.id])
 })
