@@ -22,11 +22,13 @@ import { appFileRoutes } from './app-files.ts'
 import { configRoutes } from './config-routes.ts'
 import { daemonRoutes } from './daemon-routes.ts'
 import { eventRoutes } from './event-stream.ts'
+import type { McpPort } from './mcp/own-port.ts'
 import { mcpRoutes } from './mcp/routes.ts'
+import { mcpSetupRoutes } from './mcp/setup-routes.ts'
 import { pollRoutes } from './poll-routes.ts'
 import type { Services } from './services.ts'
 
-export function createApi(services: Services): Routes {
+export function createApi(services: Services, mcpPort: McpPort): Routes {
   const { items, presenter, profiles, config, log } = services
   const present = presenter.reply.bind(presenter)
   const handlers = new ItemHandlers(items, config, present)
@@ -53,6 +55,7 @@ export function createApi(services: Services): Routes {
     deliveryRoutes({ ...services, handlers }),
     ...services.automation.map(({ routes }) => routes),
     terminalRoutes(services),
+    mcpSetupRoutes(services, mcpPort),
   ]
 
   const api = createRoutes()

@@ -1,3 +1,4 @@
+import type { Agent } from '../agents/agent.ts'
 import { AGENTS } from '../agents/registry.ts'
 import { withChanges } from '../platform/config/changes.ts'
 import { configJsonSchema } from '../platform/config/parse.ts'
@@ -6,6 +7,7 @@ import { createRoutes, type Routes, readBody, readJson, reply } from '../platfor
 import type { Config } from '../protocol/config.ts'
 import type { ConfigSaved } from '../protocol/daemon.ts'
 import { HelmError } from '../protocol/errors.ts'
+import type { ProviderConfig } from '../protocol/provider-config.ts'
 import { changeConfigRequest } from '../protocol/requests.ts'
 import type { Services } from './services.ts'
 
@@ -17,6 +19,7 @@ export function configRoutes({ config, profiles, spawners }: Services): Routes {
     return { message: `Saved to ${config.path}, and applied.`, applied: true, warnings }
   }
 
+  /** Read the config without secrets, with the Profile's projects and the models. */
   routes.get('/config', (context) =>
     reply(
       context,
@@ -27,6 +30,7 @@ export function configRoutes({ config, profiles, spawners }: Services): Routes {
     ),
   )
 
+  /** Read the whole config, redacted, with its JSON Schema. */
   routes.get('/config/full', (context) =>
     reply(context, {
       config: redact(config.current),
@@ -37,6 +41,10 @@ export function configRoutes({ config, profiles, spawners }: Services): Routes {
     }),
   )
 
+  /**
+   * Replace the config.
+   * @body configSchema
+   */
   routes.put('/config', async (context) => {
     const submitted = await readJson(context)
     // An absent body reads as {}, which is a valid config and would erase this one.
@@ -50,6 +58,7 @@ export function configRoutes({ config, profiles, spawners }: Services): Routes {
     return reply(context, saved)
   })
 
+  /** Change single keys of the config. */
   routes.patch('/config', async (context) => {
     const { changes } = await readBody(context, changeConfigRequest)
     const saved = save((stored) => restoreSecrets(withChanges(stored, changes), stored))
@@ -59,12 +68,26 @@ export function configRoutes({ config, profiles, spawners }: Services): Routes {
   return routes
 }
 
+type WithoutToken<Settings> = Settings extends unknown ? Omit<Settings, 'apiToken'> : never
+type ShownProvider = WithoutToken<ProviderConfig>
+
+interface DashboardConfig extends Omit<Config, 'provider' | 'providers' | 'knowledge'> {
+  provider: ShownProvider | undefined
+  providers: ShownProvider[]
+  taskBaseUrl: string | undefined
+  spawnerAdapters: string[]
+  modelCatalog: Record<string, Agent['models']>
+}
+
 function dashboardConfig(
   { provider, providers, knowledge: _, ...rest }: Config,
   spawnerAdapters: string[],
-): object {
-  const withoutToken = (settings: object): object => ({ ...settings, apiToken: undefined })
-  const catalog = Object.entries(AGENTS).map(([name, agent]) => [name, agent.models])
+): DashboardConfig {
+  const withoutToken = (settings: ProviderConfig): ShownProvider & { apiToken: undefined } => ({
+    ...settings,
+    apiToken: undefined,
+  })
+  const catalog = Object.entries(AGENTS).map(([name, agent]) => [name, agent.models] as const)
   return {
     ...rest,
     provider: provider && withoutToken(provider),

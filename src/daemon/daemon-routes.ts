@@ -14,6 +14,7 @@ export function daemonRoutes(services: Services): Routes {
   const { config, profiles, queue, runner, database, dataFolder, governance } = services
   const routes = createRoutes()
 
+  /** Read the state of the daemon, the queue, the trackers and the ledger. */
   routes.get('/status', (context) => {
     const profileId = context.get('profileId')
     const status: DaemonStatus = {
@@ -39,23 +40,28 @@ export function daemonRoutes(services: Services): Routes {
     return reply(context, status)
   })
 
+  /** Check git, the agents, gh, the projects and the disk. */
   routes.get('/doctor', async (context) => reply(context, await diagnose(services, context.get('profileId'))))
 
+  /** List the agents, each checked now. */
   routes.get('/agents', async (context) =>
     reply(context, await viewAgents(config.current.solver, services.availability)),
   )
 
+  /** Write a backup. */
   routes.post('/backup', async (context) => {
     const { path = backupPath(dataFolder, 'backup') } = await readBody(context, backupRequest)
     const bytes = await writeBackup({ database, dataFolder, configPath: config.path }, path, true)
     return reply(context, { path, bytes }, 201)
   })
 
+  /** Stop the daemon. Runs go on. */
   routes.post('/daemon/stop', (context) => {
     context.env.outgoing.on('close', () => services.exit('stop'))
     return reply(context, { message: 'Stopping. Runs go on, and the next daemon picks them up.' })
   })
 
+  /** Have the service manager restart the daemon. */
   routes.post('/daemon/restart', (context) => {
     const { service } = services.info()
     if (service !== 'launchd' && service !== 'systemd') {

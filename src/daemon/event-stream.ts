@@ -2,11 +2,11 @@ import type { ServerResponse } from 'node:http'
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response'
 import { toRow } from '../items/row.ts'
 import { SECOND } from '../platform/clock.ts'
-import { type ApiContext, createRoutes, type Routes, readBody, reply } from '../platform/http.ts'
+import { type ApiContext, createRoutes, type Routes, readBody, readQuery, reply } from '../platform/http.ts'
 import { requiresToken } from '../protocol/config.ts'
 import type { PushedEvent } from '../protocol/daemon.ts'
 import { HelmError } from '../protocol/errors.ts'
-import { navigateRequest } from '../protocol/requests.ts'
+import { eventsQuery, navigateRequest } from '../protocol/requests.ts'
 import { PROFILE_HEADER } from '../protocol/values.ts'
 import type { Services } from './services.ts'
 
@@ -25,8 +25,12 @@ export function eventRoutes(services: Services): Routes {
   const appStreams = new Map<ServerResponse, string>()
   let openStreams = 0
 
+  /**
+   * Follow changes as they happen.
+   * @events PushedEvent
+   */
   routes.get('/events', (context) => {
-    const reference = context.req.query('item')
+    const reference = readQuery(context, eventsQuery).item
     const itemId = reference ? services.items.of(context.get('profileId')).require(reference).id : null
     if (openStreams >= MAX_STREAMS) {
       throw new HelmError('unavailable', `${MAX_STREAMS} event streams are open. Close one.`)
@@ -50,6 +54,7 @@ export function eventRoutes(services: Services): Routes {
     return RESPONSE_ALREADY_SENT
   })
 
+  /** Send the app's windows to a route, and count them. */
   routes.post('/app/navigate', async (context) => {
     if (context.get('caller').kind !== 'control') {
       throw new HelmError('forbidden', "Only the control token can move the app's windows. Use `helm app`.")

@@ -9,6 +9,7 @@ import type { Services } from './services.ts'
 export function pollRoutes({ poller, watcher, reader }: Services, handlers: ItemHandlers): Routes {
   const routes = createRoutes()
 
+  /** Look at every tracker and pull request now. */
   routes.post('/poll/trigger', async (context) => {
     const { wait } = await readBody(context, pollRequest)
     const polling = Promise.all([poller.pollNow(), watcher.lookNow()])
@@ -21,6 +22,7 @@ export function pollRoutes({ poller, watcher, reader }: Services, handlers: Item
     return reply(context, polled)
   })
 
+  /** Read the Item's task and pull request again. */
   routes.post(
     '/items/:id/refresh',
     handlers.command(emptyRequest, async (item) => {

@@ -19,7 +19,6 @@ import { ensureControlToken } from './access/control-token.ts'
 import { createApi } from './api.ts'
 import { MovableListener } from './listener.ts'
 import { McpPort } from './mcp/own-port.ts'
-import { mcpSetupRoutes } from './mcp/setup-routes.ts'
 import { createServices, startServices } from './services.ts'
 import { openStorage } from './storage.ts'
 
@@ -113,7 +112,7 @@ export async function serve(options: ServeOptions): Promise<void> {
   const services = createServices({ dataFolder, database, config, log, controlToken, info, warnings, exit })
   startServices(services)
   config.watch(log)
-  provideApi(getRequestListener(createApi(services).route('/api', mcpSetupRoutes(services, mcpPort)).fetch))
+  provideApi(getRequestListener(createApi(services, mcpPort).fetch))
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => exit('stop'))
 
   log.info(`Helm ${VERSION} is listening on ${listener.url} (pid ${process.pid})`)

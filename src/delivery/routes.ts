@@ -24,11 +24,13 @@ export function deliveryRoutes(dependencies: Dependencies): Routes {
   const { handlers, dispatcher, locks, config, merger, repairs, watcher } = dependencies
   const routes = createRoutes()
 
+  /** Push the branch and open a pull request. */
   routes.post(
     '/items/:id/open-pr',
     handlers.command(emptyRequest, (item) => dispatcher.openOnRequest(item)),
   )
 
+  /** Merge the pull request, or with none land the branch locally. */
   routes.post(
     '/items/:id/merge',
     handlers.command(mergeRequest, (item, request, store) =>
@@ -44,6 +46,7 @@ export function deliveryRoutes(dependencies: Dependencies): Routes {
     ),
   )
 
+  /** Have the agent repair the pull request. */
   routes.post(
     '/items/:id/repair',
     handlers.command(emptyRequest, (item) =>

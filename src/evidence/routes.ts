@@ -22,6 +22,7 @@ interface Dependencies {
 export function evidenceRoutes({ handlers, attempts, timeline, hasHadBrief }: Dependencies): Routes {
   const routes = createRoutes()
 
+  /** List the Item's Attempts. */
   routes.get(
     '/items/:id/attempts',
     handlers.query((item, _, context) => {
@@ -31,6 +32,7 @@ export function evidenceRoutes({ handlers, attempts, timeline, hasHadBrief }: De
     }),
   )
 
+  /** Read a page of the Item's timeline. */
   routes.get(
     '/items/:id/timeline',
     handlers.query((item, _, context) => {
@@ -39,6 +41,7 @@ export function evidenceRoutes({ handlers, attempts, timeline, hasHadBrief }: De
     }),
   )
 
+  /** Read a page of a step's raw output. */
   routes.get(
     '/items/:id/log',
     handlers.query((item, _, context) => {

@@ -27,6 +27,7 @@ export function createImports(dependencies: Dependencies): Feature {
     for (const note of importSequenceBlocks(dependencies, setup).notes) log.warn(note)
   })
 
+  /** Import a config folder. */
   routes.post('/import', async (context) => {
     const request = await readBody(context, importRequest)
     const report = await new ConfigImport(request, context.get('profileId'), dependencies).run()
@@ -34,6 +35,7 @@ export function createImports(dependencies: Dependencies): Feature {
     return reply(context, report)
   })
 
+  /** Import the terminal set-up of one profile. */
   routes.post('/cli-types/import', async (context) => {
     const { folder, from } = await readBody(context, importCliTypesRequest)
     const outcome = importOneProfile(

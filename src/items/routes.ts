@@ -30,12 +30,14 @@ interface Dependencies {
 export function itemRoutes({ handlers, present, profiles, dataFolder }: Dependencies): Routes {
   const routes = createRoutes()
 
+  /** List Items. With no parameter: every open one, then the latest 50 Done or Cancelled. */
   routes.get('/items', async (context) => {
     const store = handlers.storeOf(context)
     const items = await noteMovedBranches(store.list(readQuery(context, listItemsQuery)), store)
     return reply(context, items.map(toRow))
   })
 
+  /** Find the Item of a tracker's task. */
   routes.get('/items/by-source/:externalId', async (context) => {
     const store = handlers.storeOf(context)
     const found = store.findBySource(context.req.param('externalId'))
@@ -43,17 +45,23 @@ export function itemRoutes({ handlers, present, profiles, dataFolder }: Dependen
     return reply(context, item ? present(item, context) : null)
   })
 
+  /** List the Item's latest status changes and other events. */
   routes.get(
     '/items/:id/events',
     handlers.query((item, store) => store.events(item)),
   )
 
+  /**
+   * Download an attachment.
+   * @file
+   */
   routes.get('/items/:id/attachments/:name', (context) => {
     const item = handlers.itemOf(context)
     const known = handlers.storeOf(context).texts(item).sourceTask?.attachments ?? []
     return serveAttachment(dataFolder, item, known, context.req.param('name'))
   })
 
+  /** Approve an Item in Inbox. */
   routes.post(
     '/items/:id/approve',
     handlers.command(selectionRequest, (item, request, store) =>
@@ -63,11 +71,13 @@ export function itemRoutes({ handlers, present, profiles, dataFolder }: Dependen
     ),
   )
 
+  /** Reject an Item in Inbox. */
   routes.post(
     '/items/:id/reject',
     handlers.command(emptyRequest, (item, _, store) => store.transition(item.id, 'reject')),
   )
 
+  /** Put a failed Item back in Review. */
   routes.post(
     '/items/:id/reopen',
     handlers.command(emptyRequest, (item, _, store) => {
@@ -78,6 +88,7 @@ export function itemRoutes({ handlers, present, profiles, dataFolder }: Dependen
     }),
   )
 
+  /** Set the Item's status by hand. */
   routes.post(
     '/items/:id/status',
     handlers.command(setStatusRequest, (item, { status }, store) =>
@@ -85,18 +96,22 @@ export function itemRoutes({ handlers, present, profiles, dataFolder }: Dependen
     ),
   )
 
+  /** Give a draft its project. */
   routes.post(
     '/items/:id/assign',
     handlers.command(assignRequest, (item, request, store) => assignItem(item.id, request, store, profiles)),
   )
 
+  /** Read the Item's Run Context. */
   routes.get('/items/:id/run-context', handlers.query(readRunContext))
 
+  /** List the earlier revisions of Run Context. */
   routes.get(
     '/items/:id/run-context/revisions',
     handlers.query((item, store) => store.revisions(item)),
   )
 
+  /** Save Run Context. */
   routes.put('/items/:id/run-context', async (context) => {
     const request = await readBody(context, saveRunContextRequest, LIMITS.runContextBytes)
     const store = handlers.storeOf(context)
@@ -109,6 +124,7 @@ export function itemRoutes({ handlers, present, profiles, dataFolder }: Dependen
     return reply(context, { document, revision })
   })
 
+  /** Reset Run Context to its source. */
   routes.post('/items/:id/run-context/reset', async (context) => {
     const request = await readBody(context, resetRunContextRequest)
     const store = handlers.storeOf(context)

@@ -13,11 +13,13 @@ export function knowledgeRoutes(knowledge: Knowledge, handlers: ItemHandlers): R
   const { store, deliveries, recovery } = knowledge
   const routes = createRoutes()
 
+  /** Test the knowledge bindings of a Profile. */
   routes.post('/knowledge/test', async (context) => {
     const { profileId = context.get('profileId'), projectSlug } = await readBody(context, testRequest)
     return reply(context, await knowledge.test(profileId, projectSlug))
   })
 
+  /** List the candidates that have not been delivered. */
   routes.get('/knowledge/deliveries', (context) =>
     reply(context, deliveries.undelivered(context.get('profileId'))),
   )
@@ -30,10 +32,12 @@ export function knowledgeRoutes(knowledge: Knowledge, handlers: ItemHandlers): R
     })
   }
 
+  /** List the briefs that the Item was given. */
   routes.get('/items/:id/knowledge-snapshots', (context) =>
     reply(context, knowledge.snapshotsOf(handlers.itemOf(context))),
   )
 
+  /** Read a brief. */
   routes.get('/items/:id/knowledge-snapshots/:snapshotId', (context) => {
     const id = context.req.param('snapshotId')
     const snapshot = store.snapshot(handlers.itemOf(context).id, id)
@@ -41,16 +45,19 @@ export function knowledgeRoutes(knowledge: Knowledge, handlers: ItemHandlers): R
     return reply(context, snapshot)
   })
 
+  /** Recover candidates that were never queued for delivery. */
   routes.post('/items/:id/knowledge-deliveries/recover', (context) => {
     const deliveryId = recovery.recover(handlers.itemOf(context))
     return reply(context, { recovered: deliveryId !== null, deliveryId })
   })
 
+  /** Try a delivery again. */
   routes.post('/items/:id/knowledge-deliveries/:deliveryId/retry', (context) => {
     deliveries.retry(handlers.itemOf(context), context.req.param('deliveryId'))
     return reply(context, { retried: true })
   })
 
+  /** Give up on a delivery. */
   routes.post('/items/:id/knowledge-deliveries/:deliveryId/dismiss', (context) => {
     deliveries.dismiss(handlers.itemOf(context), context.req.param('deliveryId'))
     return reply(context, { dismissed: true })

@@ -18,8 +18,10 @@ interface Dependencies {
 export function notifyRoutes({ notifier, desktop, telegram, status }: Dependencies): Routes {
   const routes = createRoutes()
 
+  /** Read the state of each channel. */
   routes.get('/notifications', (context) => reply(context, status()))
 
+  /** Send a test on one channel, or on all that are on. */
   routes.post('/notifications/test', async (context) => {
     const { channel } = await readBody(context, testRequest)
     const turnedOn = status().channels.flatMap(({ name, state }) => (state === 'off' ? [] : [name]))
@@ -33,16 +35,19 @@ export function notifyRoutes({ notifier, desktop, telegram, status }: Dependenci
     )
   })
 
+  /** Start the Telegram bot. */
   routes.post('/notifications/telegram/start', async (context) => {
     await telegram.startBot()
     return reply(context, status())
   })
 
+  /** Stop the Telegram bot. */
   routes.post('/notifications/telegram/stop', (context) => {
     telegram.stopBot()
     return reply(context, status())
   })
 
+  /** Claim a notice, so that only one window shows it. */
   routes.post('/notifications/:id/claim', (context) =>
     reply(context, { isClaimed: desktop.claim(context.req.param('id')) }),
   )

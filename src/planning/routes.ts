@@ -28,18 +28,22 @@ export function planningRoutes(dependencies: Dependencies): Routes {
   const { handlers, profiles, planner, questions, readiness, spawners, commands, present } = dependencies
   const routes = createRoutes()
 
+  /** Open a planning session. */
   routes.post('/items/:id/plan', async (context) => {
     const request = await readBody(context, planRequest)
     return reply(context, await planner.plan(handlers.itemOf(context), request))
   })
 
+  /** List the places where planning can open. */
   routes.get('/spawners', async (context) => reply(context, await spawners.list()))
 
+  /** List the tickets of the Item's plan. */
   routes.get(
     '/items/:id/tickets',
     handlers.query(async (item, store) => viewTickets(item, await readiness.tickets(item), store)),
   )
 
+  /** Make an Item of each ticket. */
   routes.post('/items/:id/split', async (context) => {
     const { enqueue } = await readBody(context, splitRequest)
     const store = handlers.storeOf(context)
@@ -54,22 +58,26 @@ export function planningRoutes(dependencies: Dependencies): Routes {
     return reply(context, replies, created.length > 0 ? 201 : 200)
   })
 
+  /** Read a project's open Items and their blockers. */
   routes.get('/graph', (context) => {
     const store = handlers.storeOf(context)
     const { slug } = profiles.requireProject(store.profileId, readQuery(context, graphQuery).project)
     return reply(context, readGraph(store, slug))
   })
 
+  /** Make the Item wait for a blocker. */
   routes.post(
     '/items/:id/link',
     handlers.command(linkRequest, (item, { blocker }, store) => link(store, item.id, blocker)),
   )
 
+  /** Remove a blocker. */
   routes.post(
     '/items/:id/unlink',
     handlers.command(linkRequest, (item, { blocker }, store) => unlink(store, item.id, blocker)),
   )
 
+  /** Answer the agent's question. */
   routes.post(
     '/items/:id/answer',
     handlers.command(answerRequest, (item, { answer }) => questions.answer(item, answer)),

@@ -73,7 +73,11 @@ export async function readBody<Schema extends z.ZodType>(
   schema: Schema,
   maxBytes?: number,
 ): Promise<z.output<Schema>> {
-  return validate(schema, await readJson(context, maxBytes), 'The request body')
+  return validateBody(schema, await readJson(context, maxBytes))
+}
+
+export function validateBody<Schema extends z.ZodType>(schema: Schema, json: unknown): z.output<Schema> {
+  return validate(schema, json, 'The request body')
 }
 
 export function readQuery<Schema extends z.ZodType>(context: ApiContext, schema: Schema): z.output<Schema> {

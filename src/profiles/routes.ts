@@ -1,6 +1,6 @@
 import type { ConfigFile } from '../platform/config/config-file.ts'
 import { createRoutes, type Routes, readBody, reply } from '../platform/http.ts'
-import type { Profile, ProfileListing } from '../protocol/daemon.ts'
+import type { Profile, ProfileListing, ProfileReply } from '../protocol/daemon.ts'
 import {
   activateProfileRequest,
   createProfileRequest,
@@ -21,8 +21,9 @@ interface Dependencies {
 
 export function profileRoutes({ profiles, config, countRunning, terminals }: Dependencies): Routes {
   const routes = createRoutes()
-  const withState = (profile: Profile): object => ({ profile, state: profiles.state })
+  const withState = (profile: Profile): ProfileReply => ({ profile, state: profiles.state })
 
+  /** List the Profiles. */
   routes.get('/profiles', (context) => {
     const { projects, knowledge } = config.current
     const listing: ProfileListing = {
@@ -34,25 +35,30 @@ export function profileRoutes({ profiles, config, countRunning, terminals }: Dep
     return reply(context, listing)
   })
 
+  /** Create a Profile. */
   routes.post('/profiles', async (context) => {
     const request = await readBody(context, createProfileRequest)
     const prepare = (id: string): void => terminals.cliTypes.begin(id, request.terminalSetup ?? 'ready-made')
     return reply(context, withState(profiles.create(request, { prepare })), 201)
   })
 
+  /** Change a Profile. */
   routes.put('/profiles/:id', async (context) => {
     const request = await readBody(context, updateProfileRequest)
     return reply(context, withState(profiles.update(context.req.param('id'), request)))
   })
 
+  /** Archive a Profile. */
   routes.post('/profiles/:id/archive', (context) =>
     reply(context, withState(profiles.setArchived(context.req.param('id'), true))),
   )
 
+  /** Restore an archived Profile. */
   routes.post('/profiles/:id/restore', (context) =>
     reply(context, withState(profiles.setArchived(context.req.param('id'), false))),
   )
 
+  /** Switch to a Profile. */
   routes.post('/profiles/:id/activate', async (context) => {
     const { closeTerminals } = await readBody(context, activateProfileRequest)
     const left = profiles.active.id

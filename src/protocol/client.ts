@@ -10,8 +10,8 @@ import type {
   FolderView,
   PairedClient,
   PollReply,
-  Profile,
   ProfileListing,
+  ProfileReply,
   ProfileState,
   ProjectView,
   PushedEvent,
@@ -78,8 +78,6 @@ export type ItemCommand =
   | 'review/send'
   | 'clean'
   | 'restore'
-
-type ProfileReply = { profile: Profile; state: ProfileState }
 
 /** The typed client. A refusal is thrown as a `HelmError`. */
 export class HelmClient {

@@ -50,12 +50,12 @@ const project = z.strictObject({
 })
 
 const aiPassFields = {
-  agent: z.enum(AGENT_NAMES).exclude(['command']).optional(),
-  model: modelName.optional(),
-  prompt: z.string().optional(),
+  agent: z.enum(AGENT_NAMES).exclude(['command']).optional().describe('Default: solver.agent.'),
+  model: modelName.optional().describe('Default: a cheap model of that agent.'),
+  prompt: z.string().optional().describe("Instructions in place of Helm's own."),
 }
-const passOnByDefault = z.strictObject({ enabled: z.boolean().default(true), ...aiPassFields }).prefault({})
-const passOffByDefault = z.strictObject({ enabled: z.boolean().default(false), ...aiPassFields }).prefault({})
+const aiPass = (isOn: boolean, purpose: string) =>
+  z.strictObject({ enabled: z.boolean().default(isOn).describe(purpose), ...aiPassFields }).prefault({})
 
 const solver = z
   .strictObject({
@@ -67,20 +67,28 @@ const solver = z
     model: modelName.optional().describe('The model for solver.agent.'),
     effort: z.enum(EFFORTS).optional().describe('The effort for solver.agent.'),
     modelGuidance: z.record(z.string(), z.string()).default({}).describe('Extra prompt text, by model id.'),
-    workspace: z.enum(WORKSPACE_MODES).default('worktree'),
+    workspace: z
+      .enum(WORKSPACE_MODES)
+      .default('worktree')
+      .describe('Where Items run: a worktree each, or the main checkout.'),
     permissions: z.enum(PERMISSION_LEVELS).default('commands').describe('What an agent may do unasked.'),
     sandbox: z.boolean().default(false).describe('Confine the agent, set-up and checks.'),
-    concurrency: z.int().min(1).max(10).default(2),
+    concurrency: z.int().min(1).max(10).default(2).describe('How many Items run at once.'),
     timeoutMinutes: minutes.default(30).describe('The limit for the agent in one Attempt.'),
     commandTimeoutMinutes: minutes
       .default(30)
-      .describe('The limit for a checkout, a set-up step or a check.'),
+      .describe('The limit for a checkout, a commit, a set-up step or a check.'),
     maxBudgetUsd: z.number().positive().optional().describe('The limit for one run, its repairs included.'),
-    repairAttempts: z.int().min(0).max(10).default(2),
+    repairAttempts: z
+      .int()
+      .min(0)
+      .max(10)
+      .default(2)
+      .describe('How often failed checks go back to the agent.'),
     keepAwake: z.boolean().default(true).describe('Keep the machine from sleeping during runs.'),
-    branchNaming: passOffByDefault,
-    displayName: passOnByDefault,
-    triage: passOnByDefault,
+    branchNaming: aiPass(false, 'Have a model name each branch.'),
+    displayName: aiPass(true, 'Have a model give Items a short name.'),
+    triage: aiPass(true, 'Have a model assess what comes into Inbox.'),
   })
   .refine((value) => value.agent !== 'command' || value.command !== undefined, {
     path: ['command'],
@@ -90,15 +98,21 @@ const solver = z
 const knowledgeProvider = z.strictObject({
   id: z
     .string()
-    .regex(/^[a-z][a-z0-9-]{0,63}$/, 'must be a lowercase letter, then up to 63 of those, digits and dashes'),
-  type: z.literal('hold'),
-  socketPath: absolutePath,
-  capabilityFile: absolutePath,
+    .regex(/^[a-z][a-z0-9-]{0,63}$/, 'must be a lowercase letter, then up to 63 of those, digits and dashes')
+    .describe('The name that bindings use.'),
+  type: z.literal('hold').describe('The kind of provider.'),
+  socketPath: absolutePath.describe("The absolute path of Hold's Unix socket."),
+  capabilityFile: absolutePath.describe("The absolute path of the file with Helm's capability."),
   timeouts: z
     .strictObject({
-      handshakeMs: z.int().min(100).max(30_000).default(2_000),
-      briefMs: z.int().min(100).max(120_000).default(15_000),
-      candidatesMs: z.int().min(100).max(120_000).default(5_000),
+      handshakeMs: z.int().min(100).max(30_000).default(2_000).describe('The limit for the handshake.'),
+      briefMs: z.int().min(100).max(120_000).default(15_000).describe('The limit for a brief.'),
+      candidatesMs: z
+        .int()
+        .min(100)
+        .max(120_000)
+        .default(5_000)
+        .describe('The limit for delivering candidates.'),
     })
     .prefault({}),
 })
@@ -111,24 +125,35 @@ function allDiffer(names: string[]): boolean {
 
 export const configSchema = z
   .strictObject({
-    $schema: z.string().optional(),
-    provider: providerSchema.optional(),
-    providers: z.array(providerSchema).max(LIMITS.providers).default([]),
+    $schema: z.string().optional().describe('For editors. Helm ignores it.'),
+    provider: providerSchema.optional().describe('One tracker, which counts as the first of `providers`.'),
+    providers: z
+      .array(providerSchema)
+      .max(LIMITS.providers)
+      .default([])
+      .describe('The trackers that Helm takes tasks from.'),
     projects: z
       .array(project)
       .max(LIMITS.projects)
       .refine((projects) => allDiffer(projects.map(({ slug }) => slug)), 'must each have their own slug')
-      .default([]),
+      .default([])
+      .describe('The repositories that Helm works on.'),
     polling: z
       .strictObject({
-        intervalSeconds: z.number().min(5).max(DAY_SECONDS).default(60),
+        intervalSeconds: z
+          .number()
+          .min(5)
+          .max(DAY_SECONDS)
+          .default(60)
+          .describe('How often trackers are read.'),
         timeoutSeconds: z.number().min(1).max(300).default(30).describe('The limit for one request.'),
         since: z
           .union(
             [z.iso.datetime({ offset: true, local: true }), z.iso.date()],
             'must be a date such as 2026-03-01, or a time such as 2026-03-01T09:00:00+01:00',
           )
-          .optional(),
+          .optional()
+          .describe('The ISO date or time from which tasks are taken. Default: the first poll.'),
       })
       .prefault({}),
     solver: solver.prefault({}),
@@ -157,7 +182,8 @@ export const configSchema = z
         name: z
           .string()
           .regex(/^[a-z][a-z0-9-]*$/)
-          .default('default'),
+          .default('default')
+          .describe('Where planning opens.'),
       })
       .prefault({}),
     loops: z
@@ -170,8 +196,10 @@ export const configSchema = z
       .prefault({}),
     server: z
       .strictObject({
-        host: settingText.default('localhost'),
-        port: z.int().min(0).max(65_535).default(DEFAULT_PORT),
+        host: settingText
+          .default('localhost')
+          .describe('Where Helm listens. Any but a loopback address needs server.requireToken.'),
+        port: z.int().min(0).max(65_535).default(DEFAULT_PORT).describe('The port of the API and the app.'),
         requireToken: z.boolean().default(false).describe('Refuse every request that has no token.'),
       })
       .refine((server) => server.requireToken || isLoopbackHost(server.host), {
@@ -183,7 +211,7 @@ export const configSchema = z
     mcp: z
       .strictObject({
         enabled: z.boolean().default(false).describe('Serve MCP on a loopback port of its own too.'),
-        port: z.int().min(1).max(65_535).default(47_373),
+        port: z.int().min(1).max(65_535).default(47_373).describe('The port that mcp.enabled opens.'),
         authToken: z
           .string()
           .trim()
@@ -195,11 +223,16 @@ export const configSchema = z
       .prefault({}),
     github: z
       .strictObject({
-        createPrs: z.boolean().default(true),
-        postComments: z.boolean().default(true),
-        trackDeployments: z.boolean().default(true),
-        prPrefix: z.string().max(100).default('[Helm]'),
-        deployPollSeconds: z.number().min(15).max(DAY_SECONDS).default(120),
+        createPrs: z.boolean().default(true).describe('Open a pull request for finished work.'),
+        postComments: z.boolean().default(true).describe('Tell a task of its pull request, on any tracker.'),
+        trackDeployments: z.boolean().default(true).describe('Follow the deployments of merged work.'),
+        prPrefix: z.string().max(100).default('[Helm]').describe("Put before each pull request's title."),
+        deployPollSeconds: z
+          .number()
+          .min(15)
+          .max(DAY_SECONDS)
+          .default(120)
+          .describe('How often pull requests and deployments are looked at.'),
       })
       .prefault({}),
     app: z
@@ -253,7 +286,13 @@ export const configSchema = z
     notifications: notificationsSchema.prefault({}),
     telegram: telegramSchema.prefault({}),
     scheduledRuns: z
-      .strictObject({ enabled: z.boolean().default(false), systemTargetsEnabled: z.boolean().default(false) })
+      .strictObject({
+        enabled: z.boolean().default(false).describe('Let schedules fire. Needs a loopback server.host.'),
+        systemTargetsEnabled: z
+          .boolean()
+          .default(false)
+          .describe('Let scheduled agents work outside any project.'),
+      })
       .prefault({}),
     knowledge: z
       .strictObject({
@@ -261,7 +300,8 @@ export const configSchema = z
           .array(knowledgeProvider)
           .min(1)
           .max(20)
-          .refine((providers) => allDiffer(providers.map(({ id }) => id)), 'must each have their own id'),
+          .refine((providers) => allDiffer(providers.map(({ id }) => id)), 'must each have their own id')
+          .describe('The services that give agents project knowledge.'),
       })
       .optional(),
   })

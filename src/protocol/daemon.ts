@@ -47,6 +47,11 @@ export interface Profile {
   knowledgeBindings: KnowledgeBinding[]
 }
 
+export interface ProfileReply {
+  profile: Profile
+  state: ProfileState
+}
+
 export interface ProfileState {
   version: 2
   generation: number

@@ -29,20 +29,21 @@ export const notificationsSchema = z.strictObject({
     .strictObject({
       url: webAddress.optional().describe('Gets a POST for each notice.'),
       secret: z.string().min(1).max(500).optional().describe('Signs each request with HMAC-SHA256.'),
-      format: z.enum(WEBHOOK_FORMATS).default('json'),
+      format: z.enum(WEBHOOK_FORMATS).default('json').describe('How the body is laid out.'),
     })
     .prefault({}),
 })
 
 export const telegramSchema = z.strictObject({
-  enabled: z.boolean().default(false),
+  enabled: z.boolean().default(false).describe('Allow the bot to run.'),
   autoStart: z.boolean().default(false).describe('Start the bot with Helm.'),
   botToken: z
     .string()
     .trim()
     .max(200)
     .regex(/^(\d+:[\w-]+)?$/, "must be the token from @BotFather: the bot's number, a colon and a key")
-    .default(''),
+    .default('')
+    .describe('The token from @BotFather.'),
   chatId: telegramId.nullable().default(null).describe('The one chat that the bot works in.'),
   allowedUserIds: z
     .preprocess(asList, z.array(telegramId).max(MAX_ALLOWED_USERS))
@@ -56,9 +57,15 @@ export const telegramSchema = z.strictObject({
     .regex(/^\P{Cc}*$/u, 'must not hold control characters')
     .default('Home')
     .describe("Put before each topic's name."),
-  notifyOnComplete: z.boolean().default(true),
-  notifyOnIdle: z.boolean().default(true),
-  notifyOnError: z.boolean().default(true),
+  notifyOnComplete: z
+    .boolean()
+    .default(true)
+    .describe("Tell when a terminal's agent has completed its work."),
+  notifyOnIdle: z.boolean().default(true).describe("Tell when a terminal's agent goes idle."),
+  notifyOnError: z
+    .boolean()
+    .default(true)
+    .describe("Tell when a terminal's agent waits at a dialog or reports an error."),
   apiRoot: webAddress
     .regex(/^[^@?#]*$/, 'must have no login, query or fragment')
     .default('https://api.telegram.org')

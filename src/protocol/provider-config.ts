@@ -11,23 +11,25 @@ const id = z
   .describe('Tells two providers of one type apart. Default: the type.')
 
 /** A token goes into a header. */
-const apiToken = settingText.regex(/^[\x21-\x7e ]+$/, 'must be on one line, and hold no special characters')
+const apiToken = settingText
+  .regex(/^[\x21-\x7e ]+$/, 'must be on one line, and hold no special characters')
+  .describe("The token for the tracker's API.")
 
 const contember = z.strictObject({
-  type: z.literal('contember'),
+  type: z.literal('contember').describe('ClientCare, on Contember.'),
   id,
-  apiBaseUrl: address,
+  apiBaseUrl: address.describe("The address of Contember's API."),
   projectSlug: z.string().describe('The Contember project, such as clientcare.'),
   apiToken,
   taskBaseUrl: z.string().optional().describe("A task's address is this with its id appended."),
-  statuses: settingTextList.default(['new']),
+  statuses: settingTextList.default(['new']).describe('A task must have one of these.'),
   projects: places(settingText)
     .optional()
     .describe('The ClientCare project of each Helm project. Default: every project, by its own slug.'),
 })
 
 const github = z.strictObject({
-  type: z.literal('github'),
+  type: z.literal('github').describe('GitHub Issues.'),
   id,
   labels: settingTextList.default(['helm']).describe('An issue must have all of these.'),
   assignee: settingText.optional().describe('Only issues assigned to this login, or to "me".'),
@@ -39,9 +41,9 @@ const github = z.strictObject({
 })
 
 const linear = z.strictObject({
-  type: z.literal('linear'),
+  type: z.literal('linear').describe('Linear.'),
   id,
-  apiBaseUrl: address.default('https://api.linear.app'),
+  apiBaseUrl: address.default('https://api.linear.app').describe("The address of Linear's API."),
   apiToken,
   statuses: settingTextList.default(['Todo']).describe('Names of workflow states.'),
   labels: settingTextList.default([]).describe('An issue must have all of these.'),

@@ -167,6 +167,7 @@ export const boardQuery = listItemsQuery
   .omit({ status: true })
   .extend({ archived: z.stringbool().optional() })
 
+export const eventsQuery = z.object({ item: z.string().optional() })
 export const diffQuery = z.object({ since: z.literal('review').optional() })
 
 const filePath = z

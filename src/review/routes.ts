@@ -53,11 +53,13 @@ export function reviewRoutes(dependencies: Dependencies): Routes {
   }
   const commentId = (context: ApiContext): string => context.req.param('comment') ?? ''
 
+  /** Read the Item's viewed marks and pending comments. */
   routes.get(
     '/items/:id/review',
     handlers.query((item) => reviews.of(item)),
   )
 
+  /** Mark a file as viewed. A null fingerprint takes the mark away. */
   routes.put(
     '/items/:id/review/viewed',
     change(markViewedRequest, (item, { path, fingerprint }) =>
@@ -65,6 +67,7 @@ export function reviewRoutes(dependencies: Dependencies): Routes {
     ),
   )
 
+  /** Add a line comment. */
   routes.post(
     '/items/:id/review/comments',
     change(addCommentRequest, async (item, request) =>
@@ -72,6 +75,7 @@ export function reviewRoutes(dependencies: Dependencies): Routes {
     ),
   )
 
+  /** Edit a pending comment. */
   routes.put(
     '/items/:id/review/comments/:comment',
     change(editCommentRequest, (item, { body }, context) =>
@@ -79,21 +83,25 @@ export function reviewRoutes(dependencies: Dependencies): Routes {
     ),
   )
 
+  /** Delete a pending comment. */
   routes.delete(
     '/items/:id/review/comments/:comment',
     change(emptyRequest, (item, _, context) => reviewStore.removeComment(item, commentId(context))),
   )
 
+  /** Record the commit that has been reviewed. */
   routes.post(
     '/items/:id/review/finish',
     change(finishReviewRequest, (item, { commit }) => reviews.finish(item, commit)),
   )
 
+  /** Send the pending comments to the agent. */
   routes.post(
     '/items/:id/review/send',
     handlers.command(sendReviewRequest, (item, request, store) => reviews.send(item, request, store)),
   )
 
+  /** Read the Item's changes. */
   routes.get(
     '/items/:id/diff',
     handlers.query((item, _, context) =>
@@ -101,6 +109,7 @@ export function reviewRoutes(dependencies: Dependencies): Routes {
     ),
   )
 
+  /** Read a file at a commit. The text is null if it is absent, binary or too large. */
   routes.get(
     '/items/:id/file',
     handlers.query(async (item, _, context) => {
@@ -109,6 +118,7 @@ export function reviewRoutes(dependencies: Dependencies): Routes {
     }),
   )
 
+  /** Merge the base into the Item's branch. */
   routes.post(
     '/items/:id/update-base',
     handlers.command(emptyRequest, async (item, _, store) =>
@@ -116,11 +126,13 @@ export function reviewRoutes(dependencies: Dependencies): Routes {
     ),
   )
 
+  /** Rank the Item and its siblings, best first. */
   routes.get(
     '/items/:id/siblings',
     handlers.query((item, store) => rankSiblings(item, store, attempts)),
   )
 
+  /** Keep this sibling, and cancel the others. */
   routes.post(
     '/items/:id/keep',
     handlers.command(emptyRequest, (item, _, store) => keeper.keep(item, store)),
@@ -129,6 +141,8 @@ export function reviewRoutes(dependencies: Dependencies): Routes {
   const openEditor = handlers.command(openEditorRequest, (item, request) =>
     openInEditor(item, request, config.current.app.editor),
   )
+
+  /** Open the workspace in an editor. */
   routes.post('/items/:id/open-editor', (context) => {
     if (context.get('caller').kind !== 'extension') return openEditor(context)
     throw new HelmError(

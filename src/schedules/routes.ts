@@ -7,6 +7,7 @@ import {
   readJson,
   readQuery,
   reply,
+  validateBody,
 } from '../platform/http.ts'
 import { validate } from '../platform/validation.ts'
 import type { Profiles } from '../profiles/profiles.ts'
@@ -61,7 +62,10 @@ export function scheduleRoutes(dependencies: Dependencies): Routes {
   const { profiles, schedules, runs, scheduler, edits, runCommands, tidier, views } = dependencies
   const routes = createRoutes()
 
-  /** These routes name their Profile, which need not be the active one. */
+  /**
+   * These routes name their Profile, in the query or the body, and it need not be the active one.
+   * @query profileReference
+   */
   function route<Schema extends z.ZodType>(
     endpoint: `${string} /${string}`,
     schema: Schema,
@@ -76,7 +80,7 @@ export function scheduleRoutes(dependencies: Dependencies): Routes {
       const data = await act({
         context,
         profileId,
-        body: validate(schema, json, 'The request body'),
+        body: validateBody(schema, json),
         schedule: () => schedules.require(profileId, context.req.param('id') ?? ''),
         run: () => runs.require(profileId, context.req.param('runId') ?? ''),
       })
@@ -88,59 +92,99 @@ export function scheduleRoutes(dependencies: Dependencies): Routes {
     return { profileId, scheduleId: context.req.param('id') ? schedule().id : undefined }
   }
 
+  /** List the schedules that are not archived. */
   route('GET /', emptyRequest, ({ profileId }) =>
     views.overview(profileId).schedules.filter(({ archivedAt }) => !archivedAt),
   )
+
+  /** Create a schedule. */
   route(
     'POST /',
     createScheduleRequest,
     async ({ profileId, body }) => views.schedule(await edits.create(profileId, body)),
     201,
   )
+
+  /** Read every schedule, and the state of the scheduler. */
   route('GET /overview', emptyRequest, ({ profileId }) => views.overview(profileId))
+
+  /** Show the next times of a cadence. */
   route('POST /preview', previewRequest, async ({ body }): Promise<CadencePreview> => {
     const { cadence, timetable } = await resolveCadence(body)
     return { cadence, times: timesAfter(timetable, Date.now(), body.count).map(isoOf) }
   })
 
   for (const path of ['/history', '/:id/history'] as const) {
+    /**
+     * - history: List the runs of every schedule.
+     * - :id/history: List a schedule's runs.
+     */
     route(`GET ${path}`, emptyRequest, (request) =>
       runs.history(scopeOf(request), readQuery(request.context, historyQuery)).map((run) => views.run(run)),
     )
+
+    /**
+     * - history: Clear the history of every schedule.
+     * - :id/history: Clear a schedule's history.
+     */
     route(`DELETE ${path}`, emptyRequest, (request) => runs.clear(scopeOf(request)))
   }
 
+  /** Read a scheduled run. */
   route('GET /runs/:runId', emptyRequest, ({ run }) => views.run(run()))
+
+  /** Read a scheduled run with its prompt. */
   route('GET /runs/:runId/editor', emptyRequest, ({ run }) =>
     withPrompt(views.run(run()), runs.promptOf(run())),
   )
   for (const command of ['cancel', 'resolve'] as const) {
+    /**
+     * - cancel: Cancel a scheduled run.
+     * - resolve: Mark a run that needs attention as dealt with.
+     */
     route(`POST /runs/:runId/${command}`, optionalRevisionRequest, async ({ run, body }) => {
       assertRevision('That run', run(), body.revision)
       return views.run(await runCommands[command](run()))
     })
   }
+
+  /** Remove a scheduled run's workspace. */
   route('POST /runs/:runId/clean', forceRequest, async ({ run, body }) =>
     views.run(await tidier.clean(run(), body.force ?? false)),
   )
 
+  /** Read a schedule. */
   route('GET /:id', emptyRequest, ({ schedule }) => views.schedule(schedule()))
+
+  /** Read a schedule with its prompt. */
   route('GET /:id/editor', emptyRequest, ({ schedule }) =>
     withPrompt(views.schedule(schedule()), schedules.promptOf(schedule())),
   )
+
+  /** Change a schedule. */
   route('PUT /:id', updateScheduleRequest, async ({ schedule, body }) =>
     views.schedule(await edits.update({ ...schedule(), revision: body.revision }, body)),
   )
+
+  /** Delete a schedule. */
   route('DELETE /:id', emptyRequest, ({ schedule, context }) => {
     const removed = views.schedule(schedule())
     edits.remove({ ...removed, ...readQuery(context, revisionQuery) })
     return removed
   })
   for (const command of ['enable', 'disable', 'archive', 'restore'] as const) {
+    /**
+     * - enable: Let a schedule fire.
+     * - disable: Keep a schedule from firing.
+     * - archive: Archive a schedule.
+     * - restore: Restore an archived schedule.
+     */
     route(`POST /:id/${command}`, revisionRequest, async ({ schedule, body }) =>
       views.schedule(await edits[command]({ ...schedule(), revision: body.revision })),
     )
   }
+
+  /** Run a schedule now. */
   route(
     'POST /:id/run',
     optionalRevisionRequest,
@@ -153,6 +197,7 @@ export function scheduleRoutes(dependencies: Dependencies): Routes {
     201,
   )
 
+  /** Report a scheduled run's result, with that run's own token. */
   routes.post('/scheduled-runs/:runId/report', async (context) => {
     const caller = context.get('caller')
     const runId = context.req.param('runId')

@@ -50,30 +50,45 @@ export function terminalRoutes(dependencies: Dependencies): Routes {
       return reply(context, await act(recordOf(context), request))
     }
 
+  /** List the terminals and their groups. */
   routes.get('/terminals', async (context) => {
     await terminals.supervisor.settled()
     return reply(context, terminals.list(context.get('profileId')))
   })
+
+  /** Open a terminal. */
   routes.post('/terminals', async (context) => {
     const request = await readBody(context, openTerminalRequest)
     return reply(context, await terminals.open(context.get('profileId'), request), 201)
   })
+
+  /** Go on with an Item's agent session in a terminal. */
   routes.post('/terminals/take-over', async (context) => {
     const request = await readBody(context, takeOverRequest)
     return reply(context, await takeOver(dependencies, context.get('profileId'), request), 201)
   })
+
+  /** Close every terminal of the Profile. */
   routes.post('/terminals/close', async (context) => {
     const { now = false } = await readBody(context, closeTerminalRequest)
     return reply(context, await terminals.closeAll(context.get('profileId'), now))
   })
 
+  /** Read a terminal's state. */
   routes.get('/terminals/:id', async (context) => {
     await terminals.supervisor.settled()
     return reply(context, terminals.view(recordOf(context)))
   })
+
+  /** Read a terminal's last lines. */
   routes.get('/terminals/:id/text', async (context) =>
     reply(context, await terminals.read(recordOf(context), readQuery(context, readTerminalQuery).lines)),
   )
+
+  /**
+   * Attach to a terminal.
+   * @websocket
+   */
   routes.get('/terminals/:id/attach', async (context) => {
     // As a GET it could name any Profile, but it types.
     if (context.get('profileId') !== profiles.active.id) {
@@ -86,44 +101,62 @@ export function terminalRoutes(dependencies: Dependencies): Routes {
     return RESPONSE_ALREADY_SENT
   })
 
+  /** Change a terminal. */
   routes.patch(
     '/terminals/:id',
     command(updateTerminalRequest, (record, request) => terminals.update(record, request)),
   )
+
+  /** Send text to a terminal. */
   routes.post(
     '/terminals/:id/send',
     command(sendRequest, (record, request) => terminals.send(record, request)),
   )
+
+  /** Type a sequence into a terminal. */
   routes.post(
     '/terminals/:id/sequence',
     command(sequenceRequest, (record, { sequence, mode = 'keys', writeId }) =>
       terminals.typist.type(record, sequence, { mode, writeId }),
     ),
   )
+
+  /** Close a terminal. */
   routes.post(
     '/terminals/:id/close',
     command(closeTerminalRequest, (record, { now = false }) => terminals.close(record, now)),
   )
+
+  /** Move a terminal to another Profile. */
   routes.post(
     '/terminals/:id/move',
     command(moveTerminalRequest, (record, { profile }) => terminals.move(record, profile)),
   )
+
+  /** Resume a terminal's agent. */
   routes.post(
     '/terminals/:id/resume',
     command(resumeTerminalRequest, (record, { how = 'resume' }) => terminals.resume(record, how)),
   )
+
+  /** Undo the closing of a terminal. */
   routes.post('/terminals/:id/undo', async (context) =>
     reply(context, await terminals.undoClose(recordOf(context))),
   )
+
+  /** Restart a terminal. */
   routes.post('/terminals/:id/restart', async (context) =>
     reply(context, await terminals.restart(recordOf(context))),
   )
 
+  /** Create a group of terminals. */
   routes.post('/terminal-groups', async (context) => {
     const request = await readBody(context, createGroupRequest)
     const group = edit(context, (layout) => layout.createGroup(request))
     return reply(context, group, 201)
   })
+
+  /** Change a group. */
   routes.patch('/terminal-groups/:id', async (context) => {
     const request = await readBody(context, updateGroupRequest)
     const group = edit(context, (layout) =>
@@ -131,11 +164,14 @@ export function terminalRoutes(dependencies: Dependencies): Routes {
     )
     return reply(context, group)
   })
+
+  /** Remove a group. */
   routes.delete('/terminal-groups/:id', (context) => {
     const group = edit(context, (layout) => layout.removeGroup(layout.requireGroup(referenceOf(context))))
     return reply(context, group)
   })
 
+  /** Tell whether Pi has the extension that reports its activity. */
   routes.get('/terminal-integrations', (context) => reply(context, { pi: detectPiIntegration() }))
   routes.route('/', cliTypeRoutes(terminals.cliTypes))
 

@@ -17,8 +17,10 @@ export function mcpSetupRoutes({ config, info, controlToken }: Services, port: M
     return { url, token: token === controlToken ? null : token, overrides }
   }
 
+  /** Read what a client needs to connect to the MCP server. */
   routes.get('/mcp', async (context) => reply(context, await readSetup()))
 
+  /** Make a new root token for MCP. */
   routes.post('/mcp/token', async (context) => {
     if (config.mcp.overrides.includes('HELM_MCP_TOKEN')) {
       throw new HelmError(

@@ -33,19 +33,23 @@ export function approvalRoutes({
     return approval
   }
 
+  /** List the pending approvals, or the latest of all. */
   routes.get('/approvals', (context) => {
     const profileId = context.get('profileId')
     const { all } = readQuery(context, approvalQuery)
     return reply(context, all ? approvals.latest(profileId) : approvals.pending(profileId))
   })
 
+  /** Read an approval. */
   routes.get('/approvals/:id', (context) => reply(context, approvalOf(context)))
 
+  /** Wait until an approval is no longer pending. */
   routes.get('/approvals/:id/answer', async (context) => {
     await waitWhileConnected(context, approvals.changed, () => approvalOf(context).status !== 'pending')
     return reply(context, approvalOf(context))
   })
 
+  /** Answer an approval. */
   routes.post('/approvals/:id/answer', async (context) => {
     const { response, responder = ownName() } = await readBody(context, answerRequest)
     return reply(

@@ -43,23 +43,27 @@ export function commandRoutes({ items, records, clearing, endings }: Dependencie
     return task
   }
 
+  /** List a workspace's policies. */
   routes.get('/policies', (context) => {
     const { folder } = readQuery(context, workspaceQuery)
     identify(context, { folder }, items)
     return reply(context, readPolicies(findWorkspace(folder)))
   })
 
+  /** Judge a command without running it. */
   routes.post('/preflight', async (context) => {
     const request = await readBody(context, commandRequest)
     identify(context, request, items)
     return reply(context, await preflight(request))
   })
 
+  /** Begin a governed command. */
   routes.post('/tasks', async (context) => {
     const request = await readBody(context, commandRequest)
     return reply(context, await clearing.begin(identify(context, request, items), request), 201)
   })
 
+  /** Show that a command's caller is still there. The reply comes when the task ends. */
   routes.post('/tasks/:id/presence', async (context) => {
     const { task_id } = commandOf(context)
     const leave = endings.attend(task_id)
@@ -71,6 +75,7 @@ export function commandRoutes({ items, records, clearing, endings }: Dependencie
     return reply(context, null)
   })
 
+  /** Record how a command ended. */
   routes.post('/tasks/:id/result', async (context) => {
     const result = await readBody(context, commandResult)
     return reply(context, await endings.finish(commandOf(context).task_id, result))

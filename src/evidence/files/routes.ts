@@ -73,6 +73,7 @@ export function fileRoutes({ attempts, checkpoints, database, findings, items }:
   }
 
   // The parsers of Markdown and YAML are loaded on first use, so that they don't slow the daemon's start.
+  /** Validate notes, Bases and Canvas files. */
   routes.post('/files/validate', async (context) => {
     const { workspace, paths, taskId } = await readFiles(context)
     const writeValidation = await (await import('./notes/validate.ts')).validatePaths(workspace, paths)
@@ -80,12 +81,14 @@ export function fileRoutes({ attempts, checkpoints, database, findings, items }:
     return reply(context, writeValidation)
   })
 
+  /** Look for problems in all of a workspace's notes. */
   routes.post('/files/diagnose', async (context) => {
     const workspace = workspaceOf(context, await readBody(context, workspaceRequest))
     const pending = findings.pendingCaptures(context.get('profileId'), workspace)
     return reply(context, await (await import('./notes/diagnose.ts')).diagnose(workspace, pending))
   })
 
+  /** Run the gates for some files. */
   routes.post('/files/gate', async (context) => {
     const { workspace, paths, taskId } = await readFiles(context)
     const { signal } = context.req.raw
@@ -96,6 +99,10 @@ export function fileRoutes({ attempts, checkpoints, database, findings, items }:
   })
 
   for (const event of ['read', 'applied'] as const) {
+    /**
+     * - read: Record that a session has read a file.
+     * - applied: Record that an edit was made.
+     */
     routes.post(`/edits/${event}`, async (context) => {
       const target = targetOf(context, await readBody(context, editRequest))
       edits[event](target)
@@ -103,19 +110,27 @@ export function fileRoutes({ attempts, checkpoints, database, findings, items }:
     })
   }
 
+  /** Ask whether an edit may be made. */
   routes.post('/edits/check', async (context) => {
     const request = await readBody(context, editCheckRequest)
     return reply(context, edits.check(targetOf(context, request), request))
   })
 
+  /** Record that an edit failed. */
   routes.post('/edits/failed', async (context) =>
     reply(context, edits.failed(targetOf(context, await readBody(context, editRequest)))),
   )
 
+  /** Read a workspace's edit policy. */
   routes.post('/edits/policy', async (context) =>
     reply(context, readEditPolicy(workspaceOf(context, await readBody(context, workspaceRequest)))),
   )
 
+  /**
+   * - GET: Tell whether the edit hook is installed in a workspace.
+   * - PUT: Install the edit hook.
+   * - DELETE: Remove the edit hook.
+   */
   routes.on(['GET', 'PUT', 'DELETE'], '/edit-hook', async (context) => {
     const workspace = workspaceOf(context, readQuery(context, workspaceRequest))
     if (context.req.method === 'PUT') await installHook(workspace)

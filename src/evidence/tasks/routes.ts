@@ -30,6 +30,7 @@ interface Dependencies {
 export function taskRoutes({ records, queries, prover, finalizer, checkpoints }: Dependencies): Routes {
   const routes = createRoutes()
 
+  /** List the ledger's newest tasks, with a summary. */
   routes.get('/tasks', (context) => {
     const { folder, limit = DEFAULT_LIMIT, ...conditions } = readQuery(context, taskQuery)
     const filter = { ...conditions, ...scopeOf(context, folder) }
@@ -41,6 +42,7 @@ export function taskRoutes({ records, queries, prover, finalizer, checkpoints }:
     return reply(context, listing)
   })
 
+  /** Read a page of the ledger's export. */
   routes.get('/export', (context) => {
     const { folder, history, after } = readQuery(context, exportQuery)
     const found = queries.after(scopeOf(context, folder), after, EXPORT_PAGE)
@@ -51,6 +53,7 @@ export function taskRoutes({ records, queries, prover, finalizer, checkpoints }:
     return reply(context, page)
   })
 
+  /** Find the checkpoint to go back to after a risky edit. */
   routes.get('/recommendation', (context) => {
     const profileId = context.get('profileId')
     const { folder, task: reference } = readQuery(context, recommendQuery)
@@ -61,17 +64,21 @@ export function taskRoutes({ records, queries, prover, finalizer, checkpoints }:
     return reply(context, recommendCheckpoint(checkpoints, profileId, workspace, task))
   })
 
+  /** Read a task. */
   routes.get('/tasks/:id', (context) => reply(context, taskOf(context, records)))
 
+  /** Add evidence to a task. */
   routes.post('/tasks/:id/evidence', async (context) => {
     const request = await readBody(context, evidenceRequest)
     return reply(context, await prover.report(taskOf(context, records), request))
   })
 
+  /** Settle a finished command as completed, or as in need of verification. */
   routes.post('/tasks/:id/postflight', async (context) =>
     reply(context, await prover.postflight(context.get('profileId'), taskOf(context, records))),
   )
 
+  /** Mark a task's capture as written. */
   routes.post('/tasks/:id/capture', async (context) => {
     const request = await readBody(context, captureRequest)
     return reply(context, finalizer.markWritten(taskOf(context, records), request))

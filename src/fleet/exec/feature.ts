@@ -75,23 +75,35 @@ export function createExec({ database, log, announce }: Dependencies): Feature {
   const idOf = (context: ApiContext): number => Number(context.req.param('id'))
   const routes = createRoutes()
 
+  /**
+   * Run a command on a host, and follow its output. With `detach`, the reply is the run as JSON.
+   * @events ExecEvent
+   */
   routes.post('/exec/runs', async (context) => {
     const { detach, ...request } = await readBody(context, runRequest)
     if (detach) return reply(context, await (await runs()).startDetached(request))
     await (await runs()).stream(request, context.env.outgoing)
     return RESPONSE_ALREADY_SENT
   })
+
+  /** List the commands that were run on hosts. */
   routes.get('/exec/runs', async (context) => {
     const listed = history.list(readQuery(context, historyQuery))
     return reply(context, await Promise.all(listed.map(withPrompt)))
   })
+
+  /** Read a run with its output. */
   routes.get('/exec/runs/:id{\\d+}', async (context) =>
     reply(context, await withPrompt(history.detail(idOf(context)))),
   )
+
+  /** Answer a run's password prompt. */
   routes.post('/exec/runs/:id{\\d+}/password', async (context) => {
     const { password } = await readBody(context, passwordRequest)
     return reply(context, (await runs()).answerPassword(idOf(context), password))
   })
+
+  /** Cancel a command on a host. */
   routes.post('/exec/runs/:id{\\d+}/cancel', async (context) =>
     reply(context, await (await runs()).cancel(idOf(context))),
   )

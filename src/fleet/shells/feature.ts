@@ -23,12 +23,21 @@ export function createShells({ announce }: { announce(event: FeatureEvent): void
     return parseTarget((await readBody(context, targetRequest)).target)
   }
 
+  /** List the shells of each host. */
   routes.get('/shells', async (context) => reply(context, (await overview()).list()))
+
+  /** Read the latest records of the audit log. */
   routes.get('/shells/activity', async (context) => reply(context, (await overview()).activity()))
+
+  /** Ask each host for its shells again. */
   routes.post('/shells/refresh', async (context) => reply(context, (await overview()).refresh()))
+
+  /** Get the command that attaches to a shell. */
   routes.post('/shells/attach', async (context) =>
     reply(context, { command: await (await overview()).attachCommand(await targetOf(context)) }),
   )
+
+  /** Close a shell. */
   routes.post('/shells/close', async (context) =>
     reply(context, await (await overview()).close(await targetOf(context))),
   )

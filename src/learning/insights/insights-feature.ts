@@ -31,6 +31,7 @@ export function createInsights({ database, attempts, timeline, profiles }: Depen
   const digests = new Digests(database, attempts, timeline)
   const routes = createRoutes()
 
+  /** Compare agents and models by first passes, merges, cost and time. */
   routes.get('/insights', async (context) => {
     const { period, project } = readQuery(context, insightsQuery)
     const profileId = context.get('profileId')

@@ -101,11 +101,13 @@ export function skillRoutes({ items, attempts, profiles, scorer, watch }: Depend
     })
   }
 
+  /** List a project's skills with their scores. The reply is null until skills are set up. */
   routes.get(SKILLS, async (context) => {
     const helix = helixOf(repositoryOf(context))
     return reply(context, helix && (await readOverview(helix, items.of(context.get('profileId')))))
   })
 
+  /** Set up skills in a project. */
   routes.post(`${SKILLS}/init`, async (context) => {
     const repoPath = repositoryOf(context)
     if (!isFolder(repoPath))
@@ -118,7 +120,10 @@ export function skillRoutes({ items, attempts, profiles, scorer, watch }: Depend
     return reply(context, { added })
   })
 
+  /** Remove the skill hooks from a project. */
   route('POST', `${SKILLS}/deinit`, (helix) => ({ removed: unregister(helix) }))
+
+  /** Set or unset one of a project's skill settings. */
   route('POST', `${SKILLS}/config`, async (helix, context) => {
     const { name, value } = await readBody(context, configRequest)
     requireSetting(name)
@@ -127,14 +132,23 @@ export function skillRoutes({ items, attempts, profiles, scorer, watch }: Depend
     else if (isOwn) saveSetting(configPath(helix, 'project'), name, undefined)
     return readSettings(helix)
   })
+
+  /** Import past sessions. */
   route('POST', `${SKILLS}/import`, importInBackground)
+
+  /** Write variants of the weak skills. */
   route('POST', `${SKILLS}/mutate`, (helix) => mutateWeakSkills(helix, {}))
+
+  /** Judge the tournaments, and take the next step in each. */
   route('POST', `${SKILLS}/evolve`, (helix) => evolve(helix))
+
+  /** Look for work that could become a skill. */
   route('POST', `${SKILLS}/discover`, async (helix, context) => {
     const { llm } = await readBody(context, discoverRequest)
     return llm ? discoverWithModel(helix) : discoverLocally(helix)
   })
 
+  /** Read a skill with its versions and tournament. */
   route(
     'GET',
     SKILL,
@@ -143,26 +157,42 @@ export function skillRoutes({ items, attempts, profiles, scorer, watch }: Depend
       definition: requireSkill(loadCatalog(helix), nameIn(context)),
     }),
   )
+
+  /** Write variants of a skill. */
   route('POST', `${SKILL}/variants`, (helix, context) => mutateSkill(helix, nameIn(context)))
   for (const action of VARIANT_ACTIONS) {
+    /**
+     * - approve: Let a variant into the tournament.
+     * - reject: Reject a variant.
+     * - promote: Make a variant the skill's text.
+     * - veto: Veto a variant.
+     */
     changeSkill(`variants/:variant/${action}`, async (helix, skill, context) => {
       const { shownText } = await readBody(context, decisionRequest)
       DECISIONS[action](helix, skill, context.req.param('variant') ?? '', shownText)
     })
   }
+
+  /** Go back to an earlier version of a skill. */
   changeSkill('rollback', async (helix, skill, context) =>
     rollBack(helix, skill, (await readBody(context, rollbackRequest)).version),
   )
+
+  /** Make a skill available in every project. */
   changeSkill('global', (helix, skill) => promoteToGlobal(helix, skill))
 
+  /** Make a skill of a candidate. */
   route('POST', `${CANDIDATE}/approve`, async (helix, context) =>
     approveCandidate(helix, nameIn(context), (await readBody(context, decisionRequest)).shownText),
   )
+
+  /** Reject a candidate. */
   route('POST', `${CANDIDATE}/reject`, (helix, context) => {
     rejectCandidate(helix, nameIn(context))
     return { rejected: nameIn(context) }
   })
 
+  /** List the skill sessions of an Item. */
   routes.get('/skill-sessions', (context) => {
     const item = items.of(context.get('profileId')).require(readQuery(context, sessionsQuery).item)
     const ids = new Set(attempts.of(item).flatMap(({ spec }) => spec.job.skills?.session?.id ?? []))

@@ -36,10 +36,13 @@ export function createPlanImports(dependencies: Dependencies): PlanImports {
   const inbox = new PlanInbox(join(dependencies.dataFolder, 'plans', 'incoming'), dependencies)
   const routes = createRoutes()
 
+  /** Turn plan files into Items. */
   routes.post('/plans/import', async (context) => {
     const request = await readBody(context, importRequest, LIMITS.ingestBytes)
     return reply(context, await importFiles(request, context.get('profileId'), dependencies))
   })
+
+  /** Read the inbox folder's path, and the files that are stuck in it. */
   routes.get('/plans/inbox', (context) => reply(context, inbox.view()))
 
   return { routes, start: () => inbox.start(), warnings: () => inbox.warnings() }

@@ -73,10 +73,14 @@ export function createRules(dependencies: Dependencies): Feature {
 
 function ruleRoutes(terminals: Terminals, pendingSends: PendingSends): Routes {
   const routes = createRoutes()
+
+  /** Cancel what a rule is waiting to send. */
   routes.delete('/terminals/:id/pending-send', (context) => {
     const record = terminals.require(context.get('profileId'), context.req.param('id'))
     return reply(context, terminals.view(pendingSends.cancel(record)))
   })
+
+  /** Try pattern rules on some text. */
   routes.post('/terminal-rules/try', async (context) => {
     const { patterns, text } = await readBody(context, tryRulesRequest)
     const trials: RuleTrial[] = []

@@ -24,8 +24,14 @@ export function createVoice({ log }: { log: Log }): Feature {
   const keys = new VoiceKeys(tool, log)
   const routes = createRoutes()
 
+  /** Tell whether Helm can press the desktop's keys. */
   routes.get('/voice-keys', (context) => reply(context, tool.status()))
   for (const action of ['tap', 'hold', 'release'] as const) {
+    /**
+     * - tap: Tap a key on the desktop.
+     * - hold: Hold a key down.
+     * - release: Release a held key.
+     */
     routes.post(`/voice-keys/${action}`, async (context) => {
       const { key } = await readBody(context, keyRequest)
       await keys[action](key)
