@@ -1,4 +1,4 @@
-.PHONY: install test check
+.PHONY: install test check docs
 
 # Builds Helm and puts `helm` on PATH.
 install:
@@ -8,6 +8,10 @@ install:
 test:
 	npm test
 
-# Biome, tsc, dependency-cruiser and knip.
+# Biome, tsc, dependency-cruiser, knip, and that docs/reference/ is up to date.
 check:
 	npm run check
+
+# Writes docs/reference/.
+docs:
+	npm run docs

@@ -37,8 +37,13 @@ const TASKS = {
   },
 
   async check() {
-    await installAndBuild()
+    await getReady()
     return (await import('./test/run.mjs')).runChecks()
+  },
+
+  async docs(args) {
+    await getReady()
+    return (await import('./reference/run.mjs')).runReferences(args)
   },
 
   async chaos(args) {

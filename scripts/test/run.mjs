@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { CACHE, ROOT, run, say } from '../bootstrap/shell.mjs'
+import { runReferences } from '../reference/run.mjs'
 import { ensureTestTools, NO_TOOLS } from './tools.mjs'
 
 const CHECKS = [
@@ -22,14 +23,21 @@ const tool = (name) => join(ROOT, 'node_modules/.bin', name)
 
 /** Every check runs, so that one pass shows all that is wrong. Each keeps only one core busy, so they run together. */
 export async function runChecks() {
-  const codes = await Promise.all(
-    CHECKS.map(async ([name = '', ...args]) => {
-      const code = await run(tool(name), args)
-      say(`${[name, ...args].join(' ')}: ${code === 0 ? 'passed' : 'failed'}`)
-      return code
-    }),
-  )
+  const codes = await Promise.all([
+    ...CHECKS.map(([name = '', ...args]) => report([name, ...args].join(' '), run(tool(name), args))),
+    report('docs/reference', runReferences(['--check'])),
+  ])
   return codes.every((code) => code === 0) ? 0 : 1
+}
+
+/**
+ * @param {string} name
+ * @param {Promise<number>} check
+ */
+async function report(name, check) {
+  const code = await check
+  say(`${name}: ${code === 0 ? 'passed' : 'failed'}`)
+  return code
 }
 
 /**

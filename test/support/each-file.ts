@@ -1,5 +1,7 @@
 // Vitest runs this anew before each test file, while the modules that it imports stay loaded.
-import { afterAll } from 'vitest'
+import { afterAll, afterEach } from 'vitest'
 import { finishFile } from './after-file.ts'
+import { checkReplies } from './openapi.ts'
 
+afterEach(checkReplies)
 afterAll(finishFile)

@@ -3,6 +3,7 @@ import { request } from 'node:http'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import Sqlite from 'better-sqlite3'
+import { noteReply } from './openapi.ts'
 import { ROOT, read, Sandbox, write } from './sandbox.ts'
 import { until } from './wait.ts'
 
@@ -92,6 +93,7 @@ export class Helm {
       const outgoing = request(`${this.url}${path}`, { method, headers, agent: false }, (response) => {
         text(response).then((raw) => {
           const isJson = response.headers['content-type']?.includes('application/json')
+          if (isJson) noteReply(method, path, response.statusCode, raw)
           resolve({
             ...(isJson ? JSON.parse(raw) : {}),
             status: response.statusCode,
