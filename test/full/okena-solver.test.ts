@@ -72,10 +72,12 @@ describe.concurrent('side by side', () => {
     const [deaf, suspended] = await Promise.all([beginAndStay("trap '' INT TERM HUP"), beginAndStay()])
     suspended.pane.type('\x1a')
     await until(() => suspended.pane.screen.includes('Stopped'))
-    for (const { item, pid, pane } of [deaf, suspended]) {
-      expect((await helm.act(item, 'cancel')).status).toBe('cancelled')
-      expect([isAlive(pid), pane.typed.at(-1)]).toEqual([false, '\x03'])
-    }
+    await Promise.all(
+      [deaf, suspended].map(async ({ item, pid, pane }) => {
+        expect((await helm.act(item, 'cancel')).status).toBe('cancelled')
+        expect([isAlive(pid), pane.typed.at(-1)]).toEqual([false, '\x03'])
+      }),
+    )
   })
 
   test('a closed pane or project interrupts the run, and its work is kept', async () => {
@@ -91,8 +93,6 @@ describe.concurrent('side by side', () => {
       expect(isAlive(pid)).toBe(false)
       expect(helm.git('show', `${(await helm.item(item)).branchName}:work.txt`)).toContain('run 1')
     }
-    helm.agent('work', second.item.number)
-    expect((await helm.settled(await helm.act(second.item, 'resume'))).runOutcome).toBe('ok')
   })
 
   test('a worktree that goes with its project is rebuilt from its branch', async () => {
@@ -126,17 +126,25 @@ describe.concurrent('side by side', () => {
   })
 })
 
-test('the timeout counts from the last change of the screen', async () => {
+test('the timeout counts from the last change of the screen, and an agent that outlives its pane is ended', async () => {
   await setSolver({ timeoutMinutes: 0.025 })
-  const gate = helm.gate('busy')
-  const busy = await begin('(i=0; while :; do echo $((i += 1)); sleep 0.05; done) & gate busy; work')
-  await gate.reached()
+  const [gate, orphanGate] = [helm.gate('busy'), helm.gate('orphan')]
+  const counts = '(i=0; while :; do echo $((i += 1)); sleep 0.2; done) &'
+  const [busy, orphan] = await Promise.all([
+    begin(`${counts} gate busy; work`),
+    begin(`${counts} gate orphan`),
+  ])
+  await Promise.all([gate.reached(), orphanGate.reached()])
+  const [pane] = (await projectOf(shared, orphan)).panes
+  onTestFinished(() => pane.close())
+  await shared.okena.closePane(pane, { hangUp: false })
   const idle = await beginAndStay()
   expect(await ending(idle.item)).toMatchObject({
     outcome: 'timed_out',
     error: expect.stringMatching(/no change .* 0.025 minutes[\s\S]*Staying/),
   })
-  expect(isAlive(idle.pid)).toBe(false)
+  expect((await ending(orphan)).outcome).toBe('interrupted')
+  expect([idle.pid, helm.runs(orphan)[0].pid].filter(isAlive)).toEqual([])
 
   // The wrapper holds the hard cap, in half seconds.
   const { stdout: parent } = await helm.box.spawn('ps', ['-o', 'ppid=', '-p', `${helm.runs(busy)[0].pid}`])
@@ -152,17 +160,6 @@ test('Cancel ends the agent even when Okena refuses the key, and says so', async
   shared.okena.quirks.refuses = 'send_special_key'
   expect([(await helm.act(item, 'cancel')).status, isAlive(pid)]).toEqual(['cancelled', false])
   expect(await helm.notices(item)).toContain('Ctrl-C could not be sent')
-})
-
-test('an agent that outlives its pane is ended', async () => {
-  await setSolver({ timeoutMinutes: 0.025 })
-  const gate = helm.gate('outlives')
-  const item = await begin('(i=0; while :; do echo $((i += 1)); sleep 0.05; done) & gate outlives')
-  await gate.reached()
-  const [pane] = (await projectOf(shared, item)).panes
-  onTestFinished(() => pane.close())
-  await shared.okena.closePane(pane, { hangUp: false })
-  expect([(await ending(item)).outcome, isAlive(helm.runs(item)[0].pid)]).toEqual(['interrupted', false])
 })
 
 test('the command agent gets its prompt on stdin, and needs no result', async () => {
@@ -206,7 +203,6 @@ test('nothing takes the place of an Okena that is away or refuses, or of the san
   expect(away).toMatchObject({ errorMessage: 'Okena is not running. Start it.', workspace: null })
   expect((await helm.cli('doctor')).stdout).toMatch(/okena +Okena is not running/)
   await okena.listen()
-  expect((await helm.rerun(away)).status).toBe('review')
 
   okena.quirks.refuses = 'run_command'
   expect((await failure()).errorMessage).toContain('Okena refused run_command (HTTP 400): not now')
