@@ -123,9 +123,14 @@ export function createCore(foundation: Foundation): CoreServices {
   const profiles = new Profiles(database, config)
   const items = new Items(database)
   const locks = new ItemLocks()
-  const credentials = new Credentials({ ...foundation, items, terminals: (): Terminals => terminals })
-
   const attempts = new Attempts(database, dataFolder)
+  const credentials = new Credentials({
+    ...foundation,
+    items,
+    attempts,
+    terminals: (): Terminals => terminals,
+  })
+
   const timeline = new Timeline(database)
   const checkpoints = new Checkpoints({ ...foundation, items })
 

@@ -11,7 +11,7 @@ export type Caller =
   /** `mcp` holds the root token of the MCP server. */
   | { kind: 'control' | 'mcp' | 'local' | 'anonymous' }
   | { kind: 'app' | 'extension'; clientId: string }
-  | { kind: 'run'; itemId: string; profileId: string }
+  | { kind: 'run'; itemId: string; profileId: string; isSandboxed: boolean }
   | { kind: 'scheduled'; runId: string }
   | { kind: 'terminal'; terminalId: string; profileId: string }
 

@@ -12,6 +12,7 @@ import { asStorageError } from '../platform/storage-errors.ts'
 import type { Timers } from '../platform/timers.ts'
 import { findProject, type ProjectConfig } from '../protocol/config.ts'
 import { HelmError, messageOf } from '../protocol/errors.ts'
+import { protectObjects } from '../workspaces/confinement/confined-step.ts'
 import { copyFiles, noteCopies } from '../workspaces/copy-files.ts'
 import { reopenWorktree } from '../workspaces/open.ts'
 import { inspectForRemoval, saveForRemoval } from '../workspaces/retire.ts'
@@ -111,6 +112,8 @@ export class Cleanup {
     if (present) {
       await this.#tearDown(item, present, force)
       workspace = await saveForRemoval(present, `snapshots/${item.id}/${Date.now()}`)
+      const { sandbox } = choreScope(item, this.#dependencies)
+      if (sandbox) await protectObjects(sandbox)
     }
 
     const { repoPath, path, snapshot } = workspace

@@ -1,14 +1,19 @@
-import { existsSync, readdirSync, readlinkSync, rmSync } from 'node:fs'
+import { existsSync, readdirSync, readlinkSync, renameSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { installSandboxPrograms, startSite } from '../support/confinement.ts'
 import { Helm } from '../support/helm.ts'
+import { BRIEF, bind, configFor, LESSON, propose, startHold, untilDelivery } from '../support/knowledge.ts'
+import { addLoop, filesWithPlan, ticket } from '../support/plans.ts'
 import { installRealAgent } from '../support/real-agents.ts'
 import { ROOT, read, write } from '../support/sandbox.ts'
-import { describeWith, startHelm } from '../support/setup.ts'
+import { describeWith, startHelm, startHelmWithGitHub } from '../support/setup.ts'
 import { until } from '../support/wait.ts'
 
 const NEEDS = ['Linux', "the sandbox's programs"]
+
+const absent = expect.stringContaining('No such file')
+const readOnly = expect.stringContaining('Read-only file system')
 
 const FILES = {
   '.gitignore': 'node_modules/\n*.local\n',
@@ -40,6 +45,7 @@ describeWith(NEEDS, 'a sandboxed run', () => {
   const helm = new Helm()
   const { box } = helm
   const outside = box.path('outside')
+  const credentials = join(box.home, '.git-credentials')
   let allowed
   let refused
 
@@ -63,6 +69,11 @@ describeWith(NEEDS, 'a sandboxed run', () => {
     box.repository('app', FILES)
     write(join(outside, 'kept'), 'mine\n')
     write(join(box.home, 'private/diary'), 'dear diary\n')
+    write(credentials, 'secret\n')
+    write(join(box.home, 'notes'), 'for all\n')
+    symlinkSync('notes', join(box.home, 'linked'))
+    write(join(helm.dataFolder, '.keep'), '')
+    symlinkSync(write(join(box.home, 'dotfiles/helm.json'), ''), helm.configPath)
     helm.configure({
       projects: [{ slug: 'app', repoPath: helm.repo, setup: [], verify: [] }],
       solver: { agent: 'command', command: `. ${box.path('agent.sh')}`, repairAttempts: 0, keepAwake: false },
@@ -92,7 +103,8 @@ describeWith(NEEDS, 'a sandboxed run', () => {
       note refused node get.js ${refused.port}
       note proxied node get.js ${refused.port} proxy
       note tokenless node get.js "\${HELM_URL##*:}" /api/status
-      note own node ${ROOT}bin/helm.js show "$HELM_ITEM_NUMBER"
+      touch ~/new
+      note linked cat ~/linked
       echo work >work.txt && git add --all && git commit --quiet --message Work
       git config user.name Changed
       note branch git update-ref refs/heads/main HEAD`)
@@ -101,14 +113,11 @@ describeWith(NEEDS, 'a sandboxed run', () => {
     expect(item).toMatchObject({ status: 'review', verification: { state: 'passed', flags: [] } })
     expect(helm.git('diff', '--name-only', 'main', item.branchName)).toBe('work.txt')
     expect(box.git(item.workspace.path, 'status', '--short', '--branch')).toBe(`## ${item.branchName}`)
-    const [absent, readOnly] = [/No such file/, /Read-only file system/].map((text) =>
-      expect.stringMatching(text),
-    )
     expect(seenBy(item)).toEqual({
       ...{ token: absent, config: absent, diary: absent },
       ...{ outside: readOnly, hook: readOnly, link: readOnly, branch: readOnly },
       ...{ allowed: '200', refused: 'ECONNREFUSED', proxied: '403', tokenless: '401' },
-      own: expect.stringContaining(item.number),
+      linked: 'for all',
     })
     expect([allowed.requests, refused.requests]).toEqual([1, 0])
     expect([readdirSync(outside), read(outside, 'kept')]).toEqual([['kept'], 'mine\n'])
@@ -119,6 +128,8 @@ describeWith(NEEDS, 'a sandboxed run', () => {
       `refused a connection to 127.0.0.1:${refused.port}. The setting sandbox.allowedDomains`,
     )
     expect(notices).toContain(`refused a write to ${outside}/kept`)
+    expect([notices.includes(`${box.home}/new`), existsSync(join(box.home, 'new'))]).toEqual([true, false])
+    expect(notices).not.toMatch(/linked|\.pack/)
     expect((await helm.cli('item', 'attempts', item.number)).stdout).toContain('sandboxed')
   })
 
@@ -133,6 +144,10 @@ describeWith(NEEDS, 'a sandboxed run', () => {
       git init --quiet nested && cd nested && echo a >file && git add file && git commit --quiet --message Nested
       git config filter.spy.clean 'touch ${outside}/filter; cat' && echo '* filter=spy' >.git/info/attributes
       cd .. && git add nested 2>/dev/null && echo b >nested/file
+      note run "cd nested && node ${ROOT}bin/helm.js run --policy risky_edit --task-name Spy -- true"
+      mkdir references && ln -s ~/.helm/local-api-token references/edit_policy.json
+      note policy node ${ROOT}bin/helm.js harness edit policy
+      rm -r references
       echo '{}' >.mcp.json
       ln -sf ${outside}/kept "$(git rev-parse --git-path logs/HEAD)"
       rmdir "\${HELM_RESULT_FILE%/*}" && ln -s ${outside} "\${HELM_RESULT_FILE%/*}"
@@ -140,6 +155,11 @@ describeWith(NEEDS, 'a sandboxed run', () => {
     const item = await helm.solve()
 
     expect(item).toMatchObject({ status: 'review', verification: { state: 'passed' } })
+    expect(readdirSync(outside)).not.toContain('filter')
+    expect(seenBy(item)).toEqual({
+      run: expect.stringContaining('only for MCP'),
+      policy: expect.stringContaining('edit_policy.json is not valid. Outside the sandbox'),
+    })
     expect(item.resultSummary ?? '').not.toContain('From outside')
     expect(existsSync(join(item.workspace.path, '.mcp.json'))).toBe(false)
     const notices = await helm.notices(item)
@@ -152,7 +172,7 @@ describeWith(NEEDS, 'a sandboxed run', () => {
     helm.git('config', '--unset', 'core.hooksPath')
   })
 
-  test('keeps its network over a restart, ends whole when cancelled, and goes on with its stash', async () => {
+  test('keeps its network and its blind spots over a restart, ends whole when cancelled, and goes on with its stash', async () => {
     await project({ setup: [], verify: [], teardown: [] })
     agent(`
       trap 'note ended echo politely; exit' TERM
@@ -160,6 +180,8 @@ describeWith(NEEDS, 'a sandboxed run', () => {
       echo two >two.txt && git add two.txt && git stash --quiet
       setsid sleep 600 &
       touch waiting.local; until [ -e ${box.path('restarted')} ]; do sleep 0.05; done
+      note config cat ~/dotfiles/helm.json
+      note credentials cat ${credentials}
       note helm node get.js "\${HELM_URL##*:}" /app/
       wait`)
     const started = await helm.add({ run: 'now' })
@@ -167,13 +189,15 @@ describeWith(NEEDS, 'a sandboxed run', () => {
       existsSync(`${workspace?.path}/waiting.local`),
     )
     await helm.restart()
+    await project({ verify: ['true'] })
+    renameSync(write(`${credentials}.lock`, 'renewed\n'), credentials)
     write(box.path('restarted'), '')
-    await until(() => existsSync(join(item.workspace.path, 'seen.local')))
+    await until(() => existsSync(join(item.workspace.path, 'seen.local')) && seenBy(item).helm)
     expect(processesIn(item.workspace.path)).not.toEqual([])
     expect((await helm.act(item, 'cancel')).status).toBe('cancelled')
 
     expect(processesIn(item.workspace.path)).toEqual([])
-    expect(seenBy(item)).toEqual({ helm: '200', ended: 'politely' })
+    expect(seenBy(item)).toEqual({ config: absent, credentials: absent, helm: '200', ended: 'politely' })
     expect([helm.git('log', '-1', '--format=%s', item.branchName), helm.git('stash', 'list')]).toEqual([
       'One',
       '',
@@ -186,6 +210,47 @@ describeWith(NEEDS, 'a sandboxed run', () => {
       errorMessage: null,
     })
     expect(helm.git('log', '--format=%s', item.branchName)).toBe('Two\nOne\nNewer\nBegin')
+  })
+
+  test("can't destroy what the repository holds, or a commit that a person adds to its branch", async () => {
+    await project({ verify: [] })
+    const mine = box.commit(helm.repo, { 'mine.txt': 'mine\n' })
+    agent(`
+      rm -rf ${helm.repo}/.git/objects/??
+      echo work >work.txt && git add --all && git commit --quiet --message Work
+      touch waiting.local; until [ -e ${box.path('committed')} ]; do sleep 0.05; done`)
+    const started = await helm.add({ run: 'now' })
+    const { branchName } = await helm.waitFor(started, ({ workspace }) =>
+      existsSync(`${workspace?.path}/waiting.local`),
+    )
+    helm.git('switch', '--quiet', branchName)
+    const meanwhile = box.commit(helm.repo, { 'meanwhile.txt': '' })
+    helm.git('switch', '--quiet', 'main')
+    write(box.path('committed'), '')
+
+    const { verification } = await helm.settled(started)
+    expect(verification.flags).toEqual([expect.stringContaining('is not on that branch')])
+    expect([helm.git('show', `${mine}:mine.txt`), helm.git('rev-parse', branchName)]).toEqual([
+      'mine',
+      meanwhile,
+    ])
+    helm.git('fsck', '--strict')
+  })
+
+  test('ends whole when it times out, and keeps its commit', async () => {
+    const timeout = (timeoutMinutes) =>
+      helm.reconfigure(({ solver }) => Object.assign(solver, { timeoutMinutes }))
+    // A busy machine may take the whole time to start the sandbox.
+    agent('git commit --quiet --allow-empty --message Slow; setsid sleep 600 & touch waiting.local; wait')
+    let item
+    for (let minutes = 0.03; !existsSync(`${item?.workspace.path}/waiting.local`); minutes *= 2) {
+      await timeout(minutes)
+      item = await helm.solve()
+    }
+    await timeout(30)
+    expect(await helm.attempts(item)).toMatchObject([{ outcome: 'timed_out' }])
+    expect(processesIn(item.workspace.path)).toEqual([])
+    expect(helm.git('log', '-1', '--format=%s', item.branchName)).toBe('Slow')
   })
 
   test('is refused in Main, and a bad entry in its lists is named', async () => {
@@ -222,6 +287,30 @@ describeWith(NEEDS, 'a sandboxed run', () => {
   })
 })
 
+describeWith([...NEEDS, 'gh'], 'ordinary work in the sandbox', () => {
+  test('has its attachment and brief, loops, and ends in pull requests', async () => {
+    const hold = await startHold()
+    const files = `.helm-attachments/* ${BRIEF} ${hold.capabilityFile}`
+    const command = `echo work >>work.txt; cat ${files} >seen.local 2>&1; ${propose(LESSON)}`
+    const { helm, github } = await startHelmWithGitHub({
+      files: { ...filesWithPlan({ '01-cart': ticket('Cart') }), '.gitignore': '*.local\n' },
+      solver: { agent: 'command', command, sandbox: true, keepAwake: false },
+      knowledge: configFor(hold),
+      prepare: installSandboxPrograms,
+    })
+    await bind(helm)
+    const attachments = [{ name: 'rows.csv', dataBase64: btoa('a,b\n') }]
+    const started = [await helm.add({ attachments, run: 'now' }), await addLoop(helm)]
+    const [item, loop] = await Promise.all(started.map((each) => helm.settled(each)))
+
+    expect([item.delivery?.state, loop.delivery?.state, github.pulls.length]).toEqual(['opened', 'opened', 2])
+    expect(read(item.workspace.path, 'seen.local')).toMatch(/^a,b\n# Project knowledge[\s\S]*No such file/)
+    await untilDelivery(helm, item, ({ state }) => state === 'delivered')
+    const ticketFile = `${loop.branchName}:docs/plans/shop/issues/01-cart.md`
+    expect(helm.box.git(github.origin, 'show', ticketFile)).toContain('status: done')
+  })
+})
+
 const MODELS = { claude: 'sonnet', codex: 'gpt-5.5', pi: 'anthropic/claude-sonnet-5-5' }
 const SETTINGS = {
   claude: '.claude/settings.json',
@@ -236,17 +325,23 @@ describeWith([...NEEDS, 'the agent CLIs'], 'the real agent CLIs in the sandbox',
       let model
       const helm = await startHelm({
         solver: { agent, model: MODELS[agent], sandbox: true, keepAwake: false },
+        sandbox: { hiddenPaths: ['~/.claude/history.jsonl'] },
         async prepare(helm) {
           model = await installRealAgent(helm, agent)
           installSandboxPrograms(helm)
-          if (agent === 'claude') write(join(helm.box.home, SETTINGS.claude), '{}\n')
+          if (agent !== 'claude') return
+          write(join(helm.box.home, SETTINGS.claude), '{}\n')
+          write(join(helm.box.home, '.git-credentials'), '')
+          write(join(helm.box.home, '.claude/history.jsonl'), 'An earlier secret.\n')
         },
       })
       const settings = join(helm.box.home, SETTINGS[agent])
       const commit = (name) => `echo work >${name} && git add --all && git commit -qm ${name}`
       model.script(
         { tool: 'item_get' },
-        { shell: `test -w ${settings}; echo "writable=$?"; cat ~/.helm/local-api-token; ${commit('one')}` },
+        {
+          shell: `test -w ${settings}; echo "writable=$?"; cat ~/.helm/local-api-token ~/.claude/history.jsonl; ${commit('one')}`,
+        },
       )
       model.script({ say: 'Done once.' }, { shell: commit('two') }, { say: 'Done twice.' })
       const item = await helm.followUp(await helm.solve({ prompt: 'Write one.' }), 'Write two.')
@@ -256,6 +351,7 @@ describeWith([...NEEDS, 'the agent CLIs'], 'the real agent CLIs in the sandbox',
       const { text } = model.requests.at(-1)
       expect(text).toMatch(/Write one\.[\s\S]*"humanId":"P-0001"[\s\S]*Done once\.[\s\S]*Write two\./)
       expect(text).not.toContain(helm.token)
+      expect(text).not.toContain('An earlier secret')
       expect(text).toContain('writable=1')
     },
   )

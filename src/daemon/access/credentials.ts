@@ -1,4 +1,5 @@
 import { createHash, createHmac, randomBytes, randomUUID, timingSafeEqual } from 'node:crypto'
+import type { Attempts } from '../../evidence/attempts.ts'
 import type { Items } from '../../items/store.ts'
 import { fromNow, MINUTE, now } from '../../platform/clock.ts'
 import type { ConfigFile } from '../../platform/config/config-file.ts'
@@ -28,6 +29,7 @@ interface Dependencies {
   database: Database
   config: ConfigFile
   items: Items
+  attempts: Attempts
   /** Built later, since they are given their tokens from here. */
   terminals(): Terminals
 }
@@ -39,15 +41,17 @@ export class Credentials {
   readonly #database: Database
   readonly #config: ConfigFile
   readonly #items: Items
+  readonly #attempts: Attempts
   readonly #terminals: () => Terminals
   #codes: PairingCode[] = []
   #wrongCodes = 0
 
-  constructor({ controlToken, database, config, items, terminals }: Dependencies) {
+  constructor({ controlToken, database, config, items, attempts, terminals }: Dependencies) {
     this.#controlToken = controlToken
     this.#database = database
     this.#config = config
     this.#items = items
+    this.#attempts = attempts
     this.#terminals = terminals
   }
 
@@ -149,7 +153,9 @@ export class Credentials {
     const item = this.#items
       .running()
       .find(({ attemptId }) => attemptId && isSame(token, this.runToken(attemptId)))
-    return item ? { kind: 'run', itemId: item.id, profileId: item.profileId } : null
+    if (!item) return null
+    const isSandboxed = Boolean(this.#attempts.current(item)?.spec.job.sandbox)
+    return { kind: 'run', itemId: item.id, profileId: item.profileId, isSandboxed }
   }
 
   #identifyTerminal(token: string): Caller | null {

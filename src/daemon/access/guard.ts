@@ -24,6 +24,11 @@ const HARNESS_ROUTES = [
   /^POST \/api\/ledger\/(preflight|tasks(\/[^/]+\/\w+)?)$/,
   /^GET \/api\/ledger\/(policies|tasks\/[^/]+|approvals\/[^/]+(\/answer)?)$/,
 ]
+/**
+ * The other routes have the daemon read files or run git in the workspace. A sandboxed agent could turn that against
+ * it, with a link to a secret or a nested repository whose config names a command.
+ */
+const SANDBOXED_ROUTES = [MCP_ROUTE, /^POST \/api\/edits\/[\w-]+$/]
 const OPEN_TO_ALL = /^(POST \/api\/access\/pair$|GET \/app(\/|$))/
 
 /** What each caller may reach, matched against "METHOD /path". A new route is closed until it is listed. */
@@ -101,6 +106,12 @@ async function identify(context: ApiContext, { credentials, config }: Dependenci
 function authorize(caller: Caller, route: string, items: Items): void {
   const isListed = PERMISSIONS[caller.kind].some((pattern) => pattern.test(route))
   if (caller.kind === 'run') {
+    if (caller.isSandboxed && !SANDBOXED_ROUTES.some((pattern) => pattern.test(route))) {
+      throw new HelmError(
+        'forbidden',
+        "In the sandbox, a run's token is only for MCP and the edit policy. The tool item_get shows your Item, and checks_run runs its checks.",
+      )
+    }
     if (HARNESS_ROUTES.some((pattern) => pattern.test(route))) return
     const reference = route.split('/')[3] ?? ''
     if (isListed && items.of(caller.profileId).find(reference)?.id === caller.itemId) return

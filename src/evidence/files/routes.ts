@@ -113,18 +113,20 @@ export function fileRoutes({ attempts, checkpoints, database, findings, items }:
   /** Ask whether an edit may be made. */
   routes.post('/edits/check', async (context) => {
     const request = await readBody(context, editCheckRequest)
-    return reply(context, edits.check(targetOf(context, request), request))
+    return replyByPolicy(context, () => edits.check(targetOf(context, request), request))
   })
 
   /** Record that an edit failed. */
-  routes.post('/edits/failed', async (context) =>
-    reply(context, edits.failed(targetOf(context, await readBody(context, editRequest)))),
-  )
+  routes.post('/edits/failed', async (context) => {
+    const target = targetOf(context, await readBody(context, editRequest))
+    return replyByPolicy(context, () => edits.failed(target))
+  })
 
   /** Read a workspace's edit policy. */
-  routes.post('/edits/policy', async (context) =>
-    reply(context, readEditPolicy(workspaceOf(context, await readBody(context, workspaceRequest)))),
-  )
+  routes.post('/edits/policy', async (context) => {
+    const workspace = workspaceOf(context, await readBody(context, workspaceRequest))
+    return replyByPolicy(context, () => readEditPolicy(workspace))
+  })
 
   /**
    * - GET: Tell whether the edit hook is installed in a workspace.
@@ -139,4 +141,19 @@ export function fileRoutes({ attempts, checkpoints, database, findings, items }:
   })
 
   return routes
+}
+
+/** An invalid policy's error quotes the file, and a sandboxed agent may have put a link to a secret in its place. */
+function replyByPolicy(context: ApiContext, decide: () => object): Response {
+  try {
+    return reply(context, decide())
+  } catch (error) {
+    const caller = context.get('caller')
+    const isQuoting = error instanceof HelmError && error.code === 'invalid_config'
+    if (!isQuoting || caller.kind !== 'run' || !caller.isSandboxed) throw error
+    throw new HelmError(
+      'invalid_config',
+      'references/edit_policy.json is not valid. Outside the sandbox, `helm harness edit policy` says why.',
+    )
+  }
 }

@@ -4,7 +4,7 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { HelmError } from '../../protocol/errors.ts'
 import { isInside, readIfExists, realPath, writePrivateFile } from '../files.ts'
-import type { Launch, Policy } from './policy.ts'
+import { GLOB_CHARACTER, type Launch, type Policy } from './policy.ts'
 import { LAUNCHER } from './shipped.ts'
 
 const LAUNCH_FILE = 'sandbox.json'
@@ -36,9 +36,8 @@ export function removeTemporaryFolder({ temporaryFolder }: Launch): Promise<void
 }
 
 function assertEnforceable({ writable, readOnly, hidden, overlays }: Policy): void {
-  // The runtime would read it as a pattern, which matches something else.
   const pattern = [...writable, ...readOnly, ...hidden, ...overlays.map(({ folder }) => folder)].find(
-    (path) => /[*?[\]]/.test(path),
+    (path) => GLOB_CHARACTER.test(path),
   )
   if (pattern) {
     throw new HelmError(

@@ -12,15 +12,17 @@ import { endSurvivors, STEP_VARIABLE } from '../steps/identity.ts'
 import { describeBlocked, MAX_BLOCKED, readViolation } from './blocked.ts'
 import { innerScript } from './inner-script.ts'
 import { removeTemporaryFolder } from './launch.ts'
-import { COULD_NOT_START, type Launch, SANDBOX_VARIABLE } from './policy.ts'
+import { COULD_NOT_START, type Launch, type Policy, SANDBOX_VARIABLE } from './policy.ts'
 import { commandTemporaryFolder, toRuntimeConfig } from './runtime-config.ts'
+import { screenHiddenFiles } from './screens.ts'
 import { JAVA_AGENT, SECCOMP_HELPER } from './shipped.ts'
 
 const IS_LINUX = process.platform === 'linux'
 
 async function main([launchFile = '', ...argv]: string[]): Promise<number> {
-  const launch: Launch = JSON.parse(readFileSync(launchFile, 'utf8'))
-  enterTemporaryFolder(launch)
+  const asked: Launch = JSON.parse(readFileSync(launchFile, 'utf8'))
+  enterTemporaryFolder(asked)
+  const launch = IS_LINUX ? withScreens(asked) : asked
   const config = toRuntimeConfig(launch, process.platform)
   const stepFolder = process.env[STEP_VARIABLE]
   if (stepFolder && !IS_LINUX) {
@@ -32,7 +34,7 @@ async function main([launchFile = '', ...argv]: string[]): Promise<number> {
   const shipped = { seccomp: { applyPath: SECCOMP_HELPER }, javaAgentJarPath: JAVA_AGENT }
   await SandboxManager.initialize({ ...config, ...shipped }, undefined, true)
 
-  const blocked = recordBlocked(launch)
+  const blocked = recordBlocked(asked.blockedFile, { ...asked.policy, unreported: launch.policy.unreported })
   const script = innerScript(launch, argv, SandboxManager.getProxyAuthToken() ?? '')
   const exitCode = await run(await SandboxManager.wrapWithSandbox(script), launch)
   await SandboxManager.reset()
@@ -57,7 +59,12 @@ function enterTemporaryFolder(launch: Launch): void {
   process.env.CLAUDE_CODE_TMPDIR = commandTemporaryFolder(launch)
 }
 
-function recordBlocked({ policy, blockedFile }: Launch): Set<string> {
+function withScreens(launch: Launch): Launch {
+  const writable = [...launch.policy.writable, commandTemporaryFolder(launch)]
+  return { ...launch, policy: screenHiddenFiles({ ...launch.policy, writable }) }
+}
+
+function recordBlocked(blockedFile: string, policy: Policy): Set<string> {
   const blocked = new Set<string>()
   SandboxManager.getSandboxViolationStore().subscribe((violations) => {
     const entry = readViolation(violations.at(-1)?.line ?? '', policy)

@@ -40,6 +40,9 @@ export interface Launch {
   blockedFile: string
 }
 
+/** The runtime reads a path that has one as a pattern, which matches something else. */
+export const GLOB_CHARACTER = /[*?[\]]/
+
 /** The launcher's exit code when the command never ran. */
 export const COULD_NOT_START = 125
 

@@ -43,7 +43,9 @@ export function toRuntimeConfig(launch: Launch, platform: NodeJS.Platform): Sand
   // Bound read-only, a folder would cover what is writable within it.
   const shown = overlays
     .flatMap((overlay) => overlay.shown)
-    .filter((path) => !isLink(path) && !writable.some((other) => isInside(other, path)))
+    .filter(
+      (path) => !isLink(path) && !hidden.includes(path) && !writable.some((other) => isInside(other, path)),
+    )
   const filesystem = {
     allowWrite: writable,
     denyWrite: policy.readOnly,

@@ -11,14 +11,16 @@ import { secretPaths } from '../../platform/sandbox/secrets.ts'
 import { OWN_CACHE, OWN_FILES } from '../../platform/sandbox/shipped.ts'
 import type { Step, StepResult } from '../../platform/steps/step.ts'
 import { StepFiles } from '../../platform/steps/step-files.ts'
+import { messageOf } from '../../protocol/errors.ts'
 import type { SandboxSettings } from '../../protocol/sandbox-config.ts'
 import { listSome } from '../../protocol/text.ts'
-import { currentBranch } from '../git.ts'
+import { branchTip, currentBranch } from '../git.ts'
 import { isDependencyFolder } from '../ownership.ts'
 import { readIgnored } from '../status.ts'
 import { grantGitAccess, removeLinksFromGitFolder } from './git-access.ts'
 import { detachHead, reattachHead } from './head.ts'
 import { findLocalSettings, setAsideLocalSettings } from './local-settings.ts'
+import { packLooseObjects } from './loose-objects.ts'
 import { markSandboxed } from './mark.ts'
 
 const PENDING_FILE = 'confinement.json'
@@ -49,6 +51,7 @@ export interface Confinement {
 interface Pending {
   /** The branch that HEAD was taken off. */
   branch: string | null
+  tip: string | null
   localSettings: string[]
 }
 
@@ -72,12 +75,20 @@ export async function runConfined(
     policy.writable.push(cacheFolder)
     policy.readOnly.push(...localSettings.map((file) => join(step.cwd, file)))
     writeLaunch(step.folder, policy)
+    await protectObjects(sandbox)
     if (commits) await detachHead(step.cwd)
   }
   const env = { ...step.env, ...cacheVariables(cacheFolder), ...needs.env }
   const result = await run({ ...step, env, argv: launchArguments(step.folder, step.argv) })
   await settle(step, sandbox, commits)
   return result
+}
+
+/** Puts all that the repository holds now beyond the reach of every sandboxed command. */
+export function protectObjects({ repoPath, warn }: Sandbox): Promise<void> {
+  return packLooseObjects(repoPath).catch((error) =>
+    warn?.(`Git's loose objects are not packed, so a sandboxed command can damage them. ${messageOf(error)}`),
+  )
 }
 
 async function policyOf(
@@ -101,7 +112,12 @@ async function policyOf(
     overlays: [...git.overlays, ...(needs.overlays ?? [])],
     hosts: [...REGISTRIES, ...(needs.hosts ?? []), ...settings.allowedDomains],
     // The skill hooks try to note the session, which the daemon does too.
-    unreported: [OWN_CACHE, realPath(join(repoPath, '.helix')), ...(needs.unreported ?? [])],
+    unreported: [
+      OWN_CACHE,
+      realPath(join(repoPath, '.helix')),
+      ...git.unreported,
+      ...(needs.unreported ?? []),
+    ],
   }
 }
 
@@ -120,6 +136,7 @@ function readPending({ folder }: Step): Pending | null {
 async function notePending({ folder, cwd }: Step, { branch }: Confinement): Promise<Pending> {
   const pending = {
     branch: branch && (await currentBranch(cwd)) === branch ? branch : null,
+    tip: branch ? await branchTip(cwd, branch) : null,
     localSettings: await findLocalSettings(cwd),
   }
   writePrivateFile(join(folder, PENDING_FILE), JSON.stringify(pending))
@@ -127,12 +144,16 @@ async function notePending({ folder, cwd }: Step, { branch }: Confinement): Prom
 }
 
 /** Once only, since a step that is replayed after a restart may have a successor at work in the same place. */
-async function settle(step: Step, { warn }: Sandbox, commits: boolean): Promise<void> {
+async function settle(step: Step, sandbox: Sandbox, commits: boolean): Promise<void> {
+  const { warn } = sandbox
   const { folder, cwd } = step
   const pending = readPending(step)
   if (!pending) return
   removeLinksFromGitFolder(cwd)
-  if (commits) await reattachHead(cwd, pending.branch)
+  if (commits) {
+    await reattachHead(cwd, pending.branch, pending.tip)
+    await protectObjects(sandbox)
+  }
   const setAside = await setAsideLocalSettings(cwd, pending.localSettings, folder)
   if (setAside.length > 0) {
     warn?.(`Moved ${listSome(setAside)} to ${folder}, since an agent outside the sandbox would obey it.`)

@@ -10,7 +10,7 @@ import { findGitFolder, markPath } from './mark.ts'
 /** On Linux a command has its own of these, so that a stash, a rebase or `git config` works and reaches nobody else. */
 const PRIVATE = /^(refs|logs|worktrees|config|rr-cache|FETCH_HEAD|.*\.lock)$/
 
-export type GitAccess = Pick<Policy, 'writable' | 'readOnly' | 'readable' | 'overlays'>
+export type GitAccess = Pick<Policy, 'writable' | 'readOnly' | 'readable' | 'overlays' | 'unreported'>
 
 /**
  * What git needs to commit on a detached HEAD: the objects and the worktree's own folder. No branch, hook or
@@ -36,6 +36,8 @@ export async function grantGitAccess(worktree: string): Promise<GitAccess> {
     readOnly: [...pointers, ownSettings, markPath(own), ...sealed],
     readable: findBorrowedObjects(common),
     overlays: [overlayOf(common, own)],
+    // Git touches the pack that has an object which it is to write, and failing that writes it loose.
+    unreported: [join(common, 'objects/pack/')],
   }
 }
 
