@@ -1,8 +1,8 @@
 import type { ReadStream, WriteStream } from 'node:tty'
+import { CSI, PLAIN_MODES } from '../platform/terminal-modes.ts'
 import type { Size } from './drawing/line.ts'
 import { type Input, readKeys } from './input/keys.ts'
 
-const CSI = '\x1b['
 /** The alternate screen, no cursor, no wrapping at the margin, and bracketed paste. */
 const TAKE = `${CSI}?1049h${CSI}?25l${CSI}?7l${CSI}?2004h`
 const GIVE_BACK = `${CSI}0m${CSI}?2004l${CSI}?7h${CSI}?25h${CSI}?1049l`
@@ -53,6 +53,11 @@ export class Terminal {
     this.#isTaken = false
     this.#output.write(GIVE_BACK)
     this.#input.setRawMode(false).pause()
+  }
+
+  /** After a lost connection the host's modes are still set, and a mouse's reports would be read as keys. */
+  tidy(): void {
+    this.#output.write(PLAIN_MODES)
   }
 
   /** The next frame is then written whole. */

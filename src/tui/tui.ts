@@ -102,7 +102,9 @@ export class Tui implements Stage {
     const { terminal } = this.#options
     terminal.giveBack()
     try {
-      if ((await work()) && !this.#isClosed) await terminal.waitForKey()
+      const hasLeftText = await work()
+      terminal.tidy()
+      if (hasLeftText && !this.#isClosed) await terminal.waitForKey()
     } finally {
       if (!this.#isClosed) terminal.take()
       this.#drawIn(0)

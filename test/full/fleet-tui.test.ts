@@ -195,8 +195,10 @@ path = "${write(join(web.home, 'app.log'), 'first line\n')}"
     enter('echo "at $HOME"')
     await shows(`at ${web.home}`)
     tmux('resize-window', '-t', '=operator:', '-x', '90', '-y', '30')
-    enter('exit')
+    // The mouse and a scroll region stay on, as when a connection is lost.
+    enter("printf '\\033[?1000h\\033[3;8r'; exit")
     await shows(/^╰─{30}╯╰─{56}╯/m)
+    expect(paneSays('#{mouse_any_flag} #{scroll_region_upper}')).toBe('0 0')
 
     press('S')
     await shows("Can't reach dead", /web +none/)

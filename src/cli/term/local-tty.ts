@@ -2,26 +2,14 @@
 import { spawnSync } from 'node:child_process'
 import { writeSync } from 'node:fs'
 import { constants } from 'node:os'
+import { CSI, PLAIN_MODES } from '../../platform/terminal-modes.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { TERMINAL_LIMITS, type TerminalSize } from '../../protocol/terminals.ts'
 
 export const DETACH_KEY = 'Ctrl+\\'
 
-const CSI = '\x1b['
 const SIGNALS = ['SIGTERM', 'SIGHUP', 'SIGINT', 'SIGQUIT'] as const
 const SCREEN_SWITCHES = /\x1b(?:\[\?(?:\d+;)*(?:47|1047|1049)(?:;\d+)*([hl])|c)/g
-
-/** Undoes whatever a program may have set, short of a full reset, which would cost the user's scrollback. */
-const PLAIN_MODES = [
-  ...[1, 9, 45, 1000, 1002, 1003, 1004, 1005, 1006, 1015, 1016, 2004, 2026, 2031].map(
-    (mode) => `${CSI}?${mode}l`,
-  ),
-  // Resetting the origin and the scroll region moves the cursor.
-  `\x1b7${CSI}?6l${CSI}r\x1b8`,
-  `${CSI}?7h${CSI}?25h${CSI}4l${CSI}0 q${CSI}m\x1b>\x1b(B\x0f`,
-  // The keyboard protocols of kitty and xterm.
-  `${CSI}<99u${CSI}>4m`,
-].join('')
 
 /** The user's own terminal, while it shows another. However the process ends, it is left as it was found. */
 export class LocalTty {
