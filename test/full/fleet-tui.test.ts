@@ -1,7 +1,15 @@
-import { execFileSync } from 'node:child_process'
-import { appendFileSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs'
+import { execFileSync, spawnSync } from 'node:child_process'
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs'
 import { join } from 'node:path'
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { readOwner } from '../../src/platform/owner.ts'
 import { startFakeSite } from '../fakes/https-site.ts'
 import { startFakeVultr, VULTR_KEY } from '../fakes/vultr.ts'
@@ -48,7 +56,7 @@ describeWith(['tmux', 'sshd', 'netstat', 'Linux'], '`helm fleet` in tmux, with a
 
   async function open(variables = '') {
     enter(
-      `clear; stty -g >before; ${variables} sh -c 'echo $$ >pid; exec helm fleet'; echo "ended $?"; stty -g >after`,
+      `printf '\\033[H\\033[J'; stty -g >before; ${variables} sh -c 'echo $$ >pid; exec helm fleet'; echo "ended $?"; stty -g >after`,
     )
     await shows('Helm › Fleet')
   }
@@ -239,6 +247,22 @@ path = "${write(join(web.home, 'app.log'), 'first line\n')}"
     await shows(/web +detached/)
     process.kill(Number(read(helm.box.home, 'pid')), 'SIGTERM')
     await expectRestored(143)
+  })
+
+  test('keeps the keys from a tmux server that it starts, where an agent could read them', async () => {
+    const folder = helm.box.path('second-tmux')
+    mkdirSync(folder)
+    const env = { ...fleet.local.env, TMUX_TMPDIR: folder }
+    const second = (...args) => spawnSync(process.env.HELM_TEST_TMUX, args, { env, encoding: 'utf8' }).stdout
+    onTestFinished(() => void second('kill-server'))
+    await open(`TMUX= TMUX_TMPDIR=${folder}`)
+    press('S', 'd')
+    await shows('Started local')
+    const inherited = second('show-environment', '-g')
+    press('C-c')
+    await expectRestored(0)
+    expect(inherited).toContain('HELM_VULTR_URL')
+    expect([VULTR_KEY, STRIPE_KEY].filter((key) => inherited.includes(key))).toEqual([])
   })
 
   test('gives the terminal back after a crash, and leaves the error in sight', async () => {

@@ -2,9 +2,9 @@ import { pathToFileURL } from 'node:url'
 import type { Command } from 'commander'
 import { loadFleet } from '../../fleet/config/hosts.ts'
 import { thisCaller } from '../../fleet/exec/caller.ts'
+import { hideCredentials } from '../../fleet/probes/credentials.ts'
 import { requireKeys } from '../../fleet/ssh-keys.ts'
 import { packagePath } from '../../platform/build-info.ts'
-import { hideFromChildren } from '../../platform/environment.ts'
 import { importModule } from '../../platform/import-module.ts'
 import { HelmError, messageOf } from '../../protocol/errors.ts'
 import { ExecClient } from '../../protocol/exec-client.ts'
@@ -17,14 +17,10 @@ import { exitOnBadUsage } from '../usage.ts'
 
 type TuiBundle = typeof import('../../tui/main.ts')
 
-/** Only the TUI's probes use these. The daemon would hand them on to every agent, and keep what a command prints. */
-const CREDENTIALS = ['VULTR_API_KEY', 'STRIPE_SECRET_KEY', 'MERCURY_BEARER_AUTH']
-
 export function defineFleet(command: Command): void {
   withUrlOption(exitOnBadUsage(command)).action(async (options: ClientOptions) => {
     assertTerminal()
-    // This holds for the daemon and the Runner. The TUI's bundle starts its probes with an environment of its own.
-    hideFromChildren(CREDENTIALS.flatMap((name) => process.env[name] || []))
+    hideCredentials()
     const fleet = loadFleet()
     printAside(safe(`Config: ${fleet.path ?? 'none, so the defaults apply'}`))
     for (const warning of fleet.warnings) printWarning(warning)

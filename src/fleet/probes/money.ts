@@ -2,6 +2,7 @@ import * as z from 'zod'
 import { SECOND } from '../../platform/clock.ts'
 import { findProgram } from '../../platform/environment.ts'
 import { runProcess } from '../../platform/process.ts'
+import { type Credential, revealCredential } from './credentials.ts'
 import { outputOf, readReply } from './replies.ts'
 
 /** In major units, and only ever of one currency. */
@@ -24,6 +25,15 @@ export interface Mercury {
   /** One for each currency. */
   totals: MercuryBalance[]
 }
+
+interface Source {
+  program: string
+  subject: string
+  credential: Credential
+}
+
+const STRIPE: Source = { program: 'stripe-pp-cli', subject: 'balance', credential: 'STRIPE_SECRET_KEY' }
+const MERCURY: Source = { program: 'mercury-pp-cli', subject: 'accounts', credential: 'MERCURY_BEARER_AUTH' }
 
 const TIME_LIMIT = 30 * SECOND
 
@@ -50,7 +60,7 @@ const mercuryReply = z.object({
 
 /** One balance for each currency. */
 export async function fetchStripe(signal: AbortSignal): Promise<StripeBalance[]> {
-  const reply = await ask('stripe-pp-cli', 'balance', stripeReply, signal)
+  const reply = await ask(STRIPE, stripeReply, signal)
   const currencies = currenciesOf([...reply.available, ...reply.pending])
   return (currencies.length > 0 ? currencies : ['USD']).map((currency) => {
     const inMajorUnits = (amounts: typeof reply.available): number =>
@@ -65,7 +75,7 @@ export async function fetchStripe(signal: AbortSignal): Promise<StripeBalance[]>
 }
 
 export async function fetchMercury(signal: AbortSignal): Promise<Mercury> {
-  const reply = await ask('mercury-pp-cli', 'accounts', mercuryReply, signal)
+  const reply = await ask(MERCURY, mercuryReply, signal)
   const accounts = reply.accounts.map((account) => ({
     id: account.id,
     name: account.name,
@@ -91,14 +101,14 @@ export function formatMoney(amount: number, currency: string): string {
 }
 
 async function ask<Schema extends z.ZodType>(
-  program: string,
-  subject: string,
+  { program, subject, credential }: Source,
   schema: Schema,
   signal: AbortSignal,
 ): Promise<z.output<Schema>> {
   if (!findProgram(program)) throw new Error(`${program} is not on PATH. Install it to see these balances.`)
   const args = [subject, '--json', '--no-input', '--no-color']
-  const result = await runProcess(program, args, { signal, timeoutMs: TIME_LIMIT })
+  const env = revealCredential(credential)
+  const result = await runProcess(program, args, { env, signal, timeoutMs: TIME_LIMIT })
   return readReply(program, schema, outputOf(program, result))
 }
 
