@@ -34,7 +34,7 @@ async function started(starting) {
   return server
 }
 
-describe('Health', () => {
+describeWith(['openssl'], 'Health', () => {
   test('shows status and certificate, of an expired or untrusted one too', async () => {
     const box = enterSandbox()
     const untrusted = await started(startFakeSite(box, { days: 60, status: 503 }))

@@ -31,7 +31,8 @@ subjectAltName = `
  */
 export async function startFakeSite(box, { days, status = 200, name = 'IP:127.0.0.1' }) {
   const folder = mkdtempSync(box.path('site'))
-  const openssl = (line) => execFileSync('openssl', line.split(' '), { cwd: folder, stdio: 'pipe' })
+  const openssl = (line) =>
+    execFileSync(process.env.HELM_TEST_OPENSSL, line.split(' '), { cwd: folder, stdio: 'pipe' })
   const end = new Date(Date.now() + (days * 24 + 12) * HOUR).toISOString().replace(/^20|[-:T]|\.\d+/g, '')
   write(join(folder, 'config'), `${CA_CONFIG}${name}\n`)
   write(join(folder, 'index'), '')

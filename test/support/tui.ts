@@ -34,7 +34,6 @@ export function enterSandbox() {
   for (const [name, value] of Object.entries(box.env)) vi.stubEnv(name, value)
   hideFromChildren([])
   box.program('ssh', SSH)
-  box.program('openssl', 'PATH=/usr/bin:/bin exec openssl "$@"')
   onTestFinished(() => {
     vi.unstubAllEnvs()
     hideFromChildren([])
