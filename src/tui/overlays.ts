@@ -22,6 +22,8 @@ export class Overlays {
   readonly mercury: Reading<Mercury>
   /** Those that the config asks for. */
   readonly wanted: Reading<unknown>[]
+  /** Nothing renews them by itself, so Browse says how old they may be. */
+  refreshedAt = 0
 
   constructor({ businesses, hosts, features }: Fleet, vultr: Vultr, onChange: () => void) {
     this.sites = businesses.map((business) => {
@@ -43,6 +45,7 @@ export class Overlays {
   }
 
   refresh(): void {
+    this.refreshedAt = Date.now()
     refreshAll(this.wanted)
   }
 

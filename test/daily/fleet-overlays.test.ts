@@ -152,7 +152,7 @@ describeWith(['dig'], 'DNS', () => {
     box.program('dig', 'exit 9')
     box.program('drill', `[ "$*" != '-Q shop.test A' ] || echo 203.0.113.10`)
     tui.type('R')
-    await tui.shows('DNS      match')
+    await tui.shows('DNS      match', /checked .*\d\d:\d\d.* · 3 hosts/)
   })
 })
 

@@ -107,7 +107,7 @@ describe('Services', () => {
     box.program(
       'doas',
       `case "$*" in
-  '-n rcctl ls on') printf 'cron\\nhttpd\\nrelayd\\nsmtpd\\n' ;;
+  '-n rcctl ls on') printf 'cron\\nhttpd\\npf\\nrelayd\\n' ;;
   '-n rcctl ls started') printf 'cron\\nhttpd\\nunbound\\n' ;;
   '-n rcctl ls failed') echo relayd; echo 'A warning' >&2; exit 1 ;;
 esac`,
@@ -403,6 +403,23 @@ describe('the Runner', () => {
     expect(exec.calls).toEqual([])
     tui.type(ENTER)
     await expect.poll(() => exec.calls).toEqual(['web: time cd /srv\nls 本'])
+  })
+
+  test('edits a long paste, and clears the line on Ctrl+C', async () => {
+    const tui = openTui(enterSandbox(), FLEET, { exec: scriptedExec() })
+    tui.type(`r${pasted(`echo ${'A'.repeat(100_000)} | base64 -dx`)}\x7f\x17\x17wc`)
+    await tui.shows(/AAA \| wc +│/)
+    tui.type(`${CTRL_C}ls`)
+    await tui.shows(/\$ ls +│/)
+  })
+
+  test('hides no part of a command from History behind a control character', async () => {
+    const exec = scriptedExec([{ ...RUN, cmd: 'rm -rf data #\rls', durationMs: null }])
+    const tui = openTui(enterSandbox(), FLEET, { exec })
+    tui.type('t')
+    await tui.settles('1 run')
+    tui.type(ENTER)
+    expect((await tui.shows('old output')).match(/\$ rm -rf data #\uFFFDls/g)).toHaveLength(2)
   })
 
   test('lets a command go on while its pane is left, and asks before quitting on it', async () => {

@@ -53,7 +53,9 @@ async function askRcctl(ask: Ask): Promise<Service[]> {
   return [...new Set([...on, ...started, ...failed])].map((name) => {
     if (failed.includes(name)) return { name, state: 'FAIL', detail: '' }
     if (!on.includes(name)) return { name, state: 'TRANS', detail: 'started, but not enabled' }
-    return { name, state: started.includes(name) ? 'UP' : 'DOWN', detail: '' }
+    if (started.includes(name)) return { name, state: 'UP', detail: '' }
+    // An enabled daemon that is stopped is among the failed, so this is a setting such as pf.
+    return { name, state: 'DOWN', detail: 'enabled, but no daemon, so it may well be in effect' }
   })
 }
 

@@ -1,5 +1,9 @@
+import { revealControls } from '../../protocol/text.ts'
 import { graphemesOf, type Line, styled, widthOf } from '../drawing/line.ts'
 import { type Input, isCharacter } from './keys.ts'
+
+/** More than any one character takes, so that an edit need not read the whole of a long paste. */
+const LONGEST_GRAPHEME = 256
 
 /** One line of text that is being typed, with a shell's editing keys. */
 export class Field {
@@ -21,19 +25,19 @@ export class Field {
     else this.#edit(input.key)
   }
 
-  /** The part around the cursor that fits. */
+  /** The part around the cursor that fits. A command from History may hold controls, which must hide none of it. */
   draw(width: number): Line {
-    const [under = ' ', ...after] = graphemesOf(this.#after.slice(0, width * 4))
-    const before = graphemesOf(this.#before.slice(-width * 4)).slice(-width)
+    const [under = ' ', ...after] = graphemesOf(revealControls(this.#after.slice(0, width * 4)))
+    const before = graphemesOf(revealControls(this.#before.slice(-width * 4))).slice(-width)
     while (before.length > 0 && widthOf(before.join('')) > width - 3) before.shift()
     return [before.join(''), styled('inverse', under), after.join('')]
   }
 
   #edit(key: string): void {
-    const last = graphemesOf(this.#before).at(-1)?.length ?? 0
-    const next = graphemesOf(this.#after)[0]?.length ?? 0
+    const last = graphemesOf(this.#before.slice(-LONGEST_GRAPHEME)).at(-1)?.length ?? 0
+    const next = graphemesOf(this.#after.slice(0, LONGEST_GRAPHEME))[0]?.length ?? 0
     const cursor = this.#before.length
-    const wordStart = this.#before.trimEnd().search(/\S*$/)
+    const wordStart = this.#before.trimEnd().search(/(?<!\S)\S*$/)
     if (key === 'Left') this.#replace(cursor - last, cursor - last)
     else if (key === 'Right') this.#replace(cursor + next, cursor + next)
     else if (key === 'Home' || key === 'Ctrl+A') this.#replace(0, 0)

@@ -35,6 +35,7 @@ import { servicesPane } from './services.ts'
 import { SessionsPane } from './sessions.ts'
 import { shortcutsPane } from './shortcuts.ts'
 import { VultrPane } from './vultr.ts'
+import { describeTime } from './wording.ts'
 
 /** Browse opens every other pane, so it knows what each of them needs. */
 interface Home extends Stage {
@@ -84,7 +85,8 @@ export class Browse implements Pane {
 
   status(): Line {
     const { overlays, fleet } = this.#home
-    return joined([progressOf(overlays.wanted), dim(plural(fleet.hosts.length, 'host'))])
+    const checked = overlays.wanted.length > 0 && dim(`checked ${describeTime(overlays.refreshedAt)}`)
+    return joined([progressOf(overlays.wanted) ?? checked, dim(plural(fleet.hosts.length, 'host'))])
   }
 
   body(size: Size): Line[] {

@@ -74,8 +74,10 @@ export class Runner implements Pane {
     }
     const scrolling = this.#viewport.keys()
     if (this.#mode === 'typing') {
+      const clear = { keys: ['Ctrl+C'], help: 'Clear the line', hint: 'clear', run: () => this.#clear() }
       return [
         { keys: ['Enter'], help: 'Run it', hint: 'run', run: () => this.#submit() },
+        ...(this.#command.text ? [clear] : []),
         {
           keys: ['Up'],
           help: 'The last command',
@@ -137,10 +139,14 @@ export class Runner implements Pane {
     if (this.#shown) this.#command.text = this.#shown.cmd
   }
 
+  #clear(): void {
+    this.#command.text = ''
+  }
+
   #submit(): void {
     const cmd = this.#command.text.trim()
     if (!cmd) return
-    this.#command.text = ''
+    this.#clear()
     this.start(cmd)
   }
 
