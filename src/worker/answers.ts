@@ -10,6 +10,7 @@ import {
   RETURNED_PACK,
 } from '../execution/remote/wire.ts'
 import { SECOND } from '../platform/clock.ts'
+import { asStorageError } from '../platform/storage-errors.ts'
 import type { RepositoryCache } from './cache.ts'
 import { isPressing, NO_NEWS, readChunk, readNews } from './news.ts'
 import type { Task } from './task.ts'
@@ -36,6 +37,8 @@ export function createAnswerer({ tasks, cache, hasJob }: Dependencies): (call: C
     async put(attemptId, { file, offset, data }) {
       const task = tasks.open(attemptId)
       const path = join(task.folder, basename(file))
+      // A daemon that was started again sends anew, while git may still be reading the earlier pack.
+      await stockings.get(task)?.catch(() => {})
       stockings.delete(task)
       if (offset === 0) writeFileSync(path, '', { mode: 0o600 })
       if (statSync(path).size < offset) throw new Error(`A part of ${file} is missing.`)
@@ -57,7 +60,7 @@ export function createAnswerer({ tasks, cache, hasJob }: Dependencies): (call: C
 
     async poll(attemptId, { seen, cancel }) {
       const task = tasks.find(attemptId)
-      if (!task) return { ...NO_NEWS, hasJob: false }
+      if (!task) return { ...NO_NEWS, hasJob: false, hindrance: null }
       if (cancel) task.cancel()
       // After a restart of the worker, this is what takes the run up again.
       tasks.run(task).catch(() => {})
@@ -66,8 +69,9 @@ export function createAnswerer({ tasks, cache, hasJob }: Dependencies): (call: C
         await nextChange(task)
         news = readNews(task, seen)
       }
-      if (task.failure) throw task.failure
-      return { ...news, hasJob: hasJob(attemptId) }
+      const hindrance = asStorageError(task.failure)?.message ?? null
+      if (task.failure && !hindrance) throw task.failure
+      return { ...news, hasJob: hasJob(attemptId), hindrance }
     },
 
     async get(attemptId, { offset }) {

@@ -63,12 +63,14 @@ export class RepositoryCache {
     )
   }
 
-  /** Removes those that have not been used since `cutoff`, and lets git pack the others. */
-  async sweep(cutoff: number): Promise<void> {
+  /** Removes those that have not been used since `cutoff` and are not `borrowed` from, and lets git pack the others. */
+  async sweep(cutoff: number, borrowed: string[]): Promise<void> {
+    const needed = borrowed.map((repository) => this.pathOf(repository))
     for (const path of readdirSync(this.#folder).map((name) => join(this.#folder, name))) {
       await this.#locks.run(path, async () => {
         const { mtime } = statSync(path)
-        if (mtime.getTime() < cutoff) return rmSync(path, { recursive: true, force: true })
+        if (mtime.getTime() < cutoff && !needed.includes(path))
+          return rmSync(path, { recursive: true, force: true })
         await tryGit(path, ['-c', 'gc.autoDetach=false', 'gc', '--auto', '--quiet'])
         utimesSync(path, mtime, mtime)
       })

@@ -17,7 +17,7 @@ const CUT = Buffer.from(`\n[A log from a worker ends at ${formatBytes(MAX_LOG_BY
 /** For what the daemon would refuse, since an agent's odd line must not end its run. */
 const ONLY_IN_LOG = { type: 'notice', text: 'The agent said something that is only in the log.' } as const
 
-type News = Omit<Answer<'poll'>, 'hasJob'>
+type News = Omit<Answer<'poll'>, 'hasJob' | 'hindrance'>
 
 export const NO_NEWS: News = {
   state: 'absent',

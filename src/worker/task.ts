@@ -11,12 +11,14 @@ import { stopUnfinishedSteps } from '../platform/steps/step.ts'
 import { asStorageError } from '../platform/storage-errors.ts'
 import { messageOf } from '../protocol/errors.ts'
 import type { Candidate } from '../protocol/knowledge.ts'
-import { formatBytes } from '../protocol/text.ts'
+import { formatBytes, listSome } from '../protocol/text.ts'
 import { captureWork, commitsOf, writePack } from '../workspaces/transfer.ts'
+import type { Workspace } from '../workspaces/workspace.ts'
 import type { RepositoryCache } from './cache.ts'
 import type { WorkerFolder } from './folder.ts'
 import { FileJournal } from './journal.ts'
 import { Site } from './site.ts'
+import { findStrandedWork } from './stranded.ts'
 
 /** An agent here has no way to the daemon, and so no token and no MCP tools. */
 const solve = createLocalSolver(() => ({}))
@@ -37,7 +39,7 @@ interface TaskState {
   candidates?: Candidate[]
   ending?: Ending
   result?: Result
-  /** Where its work stays, since it could not be returned. */
+  /** Where its work stays, since not all of it could be returned. */
   keptAt?: string
   /** Its site is gone, so the Item's next Attempt may have the place. */
   isOver?: true
@@ -49,7 +51,7 @@ export class Task {
   readonly folder: string
   readonly journal: FileJournal
   readonly changed = new Signal()
-  /** Why the last try at it broke off. A full disk is not among the reasons, as that may pass. */
+  /** Why the last try at it broke off. */
   failure: unknown
   readonly #dependencies: TaskDependencies
   readonly #cancellation = new AbortController()
@@ -98,7 +100,7 @@ export class Task {
     this.#flight ??= before()
       .then(() => this.#carryOut(order))
       .catch((error) => {
-        if (!asStorageError(error)) this.failure = error
+        this.failure = error
         throw error
       })
       .finally(() => {
@@ -158,25 +160,24 @@ export class Task {
   async #pack(order: Order, ending: Ending): Promise<TaskState> {
     const { candidates = [] } = this.#state
     const { progress } = this.journal
+    const { workspace, start } = progress
+    const keptAt = join(this.#dependencies.folder.kept, `${order.job.item.number}-${this.attemptId}`)
     try {
-      const returned = progress.start ? await this.#packWork(order.shipment) : null
-      return { result: resultSchema.parse({ ending, progress, candidates, returned }) }
+      const returned = workspace && start ? await this.#packWork(workspace, order.shipment) : null
+      const result = resultSchema.parse({ ending, progress, candidates, returned })
+      const stranded =
+        workspace && returned ? await findStrandedWork(workspace, order.shipment, returned.work) : []
+      if (stranded.length === 0) return { result }
+      const kept = `The agent also left ${listSome(stranded)}. That can't be returned, and stays in ${keptAt}/tree.`
+      return { result: { ...result, kept }, keptAt }
     } catch (error) {
-      const keptAt = join(this.#dependencies.folder.kept, `${order.job.item.number}-${this.attemptId}`)
-      const reason = `The work could not be returned, and stays on the worker in ${keptAt}/tree. ${messageOf(error)}`
-      const result = {
-        ending: { outcome: 'error', error: reason },
-        progress: {},
-        candidates,
-        returned: null,
-      } as const
-      return { result, keptAt }
+      const kept = `The work could not be returned, and stays in ${keptAt}/tree. ${messageOf(error)}`
+      const failed = { outcome: 'error', error: kept } as const
+      return { result: { ending: failed, progress: {}, candidates, returned: null, kept }, keptAt }
     }
   }
 
-  async #packWork({ commits: sent }: Shipment): Promise<Result['returned']> {
-    const { workspace } = this.journal.progress
-    if (!workspace) return null
+  async #packWork(workspace: Workspace, { commits: sent }: Shipment): Promise<Result['returned']> {
     const work = await captureWork(workspace, 'returned')
     const wanted = commitsOf(work).filter((commit) => !sent.includes(commit))
     if (wanted.length === 0) return { work, packBytes: 0 }

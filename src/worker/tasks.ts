@@ -75,14 +75,21 @@ export class Tasks {
     rmSync(task.folder, { recursive: true, force: true })
   }
 
-  /** Clears away what no daemon has come for. */
+  /** Stops what no daemon has come for, and clears it away unless it holds work. A daemon may yet fetch that. */
   async sweep(): Promise<void> {
     const cutoff = Date.now() - KEEP_UNASKED_FOR
     const { cache, log } = this.#dependencies
     for (const task of this.all.filter(({ folder }) => statSync(folder).mtimeMs < cutoff)) {
-      await this.release(task).catch((error) => log.warn(`${task.folder} stays: ${messageOf(error)}`))
+      try {
+        task.cancel()
+        await this.run(task)
+        if (!task.state.result?.returned?.packBytes) await this.release(task)
+      } catch (error) {
+        log.warn(`${task.folder} stays: ${messageOf(error)}`)
+      }
     }
-    await cache.sweep(cutoff)
+    const borrowed = this.all.flatMap(({ state }) => (state.isOver ? [] : (state.shipment?.repository ?? [])))
+    await cache.sweep(cutoff, borrowed)
   }
 
   /** The other Attempts of its Item. */

@@ -20,10 +20,12 @@ import { RepositoryCache } from './cache.ts'
 import { openWorkerFolder } from './folder.ts'
 import { Jobs } from './jobs.ts'
 import { Tasks } from './tasks.ts'
+import { watchForTwins } from './twins.ts'
 
 const LOGIN_INTERVAL = 30 * SECOND
-/** How long a stopping worker waits for a daemon to fetch its results. They keep until it is started again. */
+/** How long a stopping worker waits for a silent daemon to fetch its results. They keep until it is started again. */
 const FETCH_PATIENCE = 10 * SECOND
+const DRAIN_STEP = SECOND / 10
 const REFUSED_LOGIN = /WRONGPASS|NOAUTH|certificate/i
 
 export interface WorkerOptions extends RedisSettings {
@@ -50,8 +52,10 @@ export async function work(options: WorkerOptions): Promise<void> {
   let agents = await findReadyAgents(availability)
   let connection = randomUUID()
   let state: Card['state'] = 'working'
+  let calls = 0
 
   function announce(): Promise<boolean> {
+    void claimIdentity()
     const holds = tasks.all.map(({ attemptId }) => attemptId).slice(0, 1_000)
     return connections.publish(
       CHANNELS.cards,
@@ -65,11 +69,16 @@ export async function work(options: WorkerOptions): Promise<void> {
     connection = randomUUID()
     void announce()
   })
+  const claimIdentity = watchForTwins(connections, identity, (twin) => {
+    log.error(`The worker ${twin} has this one's identity, from a copy of its folder. Use a new --folder.`)
+    process.exit(1)
+  })
   const jobs = new Jobs(connections, folder.workerId, concurrency, (order) => tasks.accept(order))
   const answer = createAnswerer({ tasks, cache, hasJob: (attemptId) => jobs.has(attemptId) })
   connections.listen(CHANNELS.rollCall, announce)
   connections.listen(CHANNELS.callsTo(folder.workerId), async (message) => {
     const call = parseJson(message) as Call
+    calls++
     const reply = await Promise.resolve(call)
       .then(answer)
       .then(
@@ -93,7 +102,7 @@ export async function work(options: WorkerOptions): Promise<void> {
     const isFirst = state === 'working'
     state = 'stopping'
     void announce()
-    if (isFirst) await drain(tasks, log)
+    if (isFirst) await drain(tasks, log, () => calls)
     state = 'gone'
     await Promise.race([Promise.allSettled([announce(), jobs.close()]), delay(SECOND)])
     log.info('Stopped.')
@@ -133,14 +142,18 @@ function createConnectionReporter(log: Log): (connections: Connections) => void 
   }
 }
 
-async function drain(tasks: Tasks, log: Log): Promise<void> {
+async function drain(tasks: Tasks, log: Log, countCalls: () => number): Promise<void> {
   const countRuns = (): number => tasks.all.filter((task) => task.isRunning).length
   if (countRuns() > 0) {
     log.info(
       `Stopping after ${plural(countRuns(), 'run')}. Another signal stops at once, and leaves them going.`,
     )
   }
-  for (let idle = 0; tasks.all.length > 0 && idle < FETCH_PATIENCE; idle = countRuns() > 0 ? 0 : idle + 100) {
-    await delay(100)
+  let idle = 0
+  while (tasks.all.length > 0 && idle < FETCH_PATIENCE) {
+    const calls = countCalls()
+    await delay(DRAIN_STEP)
+    // A large pack may be on its way, in either direction.
+    idle = countRuns() > 0 || countCalls() > calls ? 0 : idle + DRAIN_STEP
   }
 }

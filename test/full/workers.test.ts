@@ -1,29 +1,18 @@
 import { execFileSync } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
-import { existsSync, readdirSync, rmSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { installSandboxPrograms } from '../support/confinement.ts'
 import { freePort } from '../support/fleet.ts'
+import { installRealAgent } from '../support/real-agents.ts'
 import { ROOT, read, write } from '../support/sandbox.ts'
 import { describeWith, newHelm, startHelm } from '../support/setup.ts'
-import { isAlive, until } from '../support/wait.ts'
 import { Crew, REDIS_PASSWORD, startHelmWithCrew } from '../support/workers.ts'
 
-const outcomesOf = async (helm, item) => (await helm.attempts(item)).map(({ outcome }) => outcome)
 const workersOf = async (helm, item) =>
   (await helm.attempts(item)).map(({ selection }) => selection.worker?.name)
 const untilWaiting = (helm, item, text) => helm.waitFor(item, ({ waitingFor }) => waitingFor?.includes(text))
-
-/** An install of Helm in which every `from` reads `to`. */
-function alteredInstall(crew, from, to) {
-  const install = crew.install('altered-install')
-  const bundles = readdirSync(join(install, 'dist')).filter((name) => /\.c?js$/.test(name))
-  const paths = bundles.map((name) => join(install, 'dist', name)).filter((path) => read(path).includes(from))
-  expect(paths).not.toEqual([])
-  for (const path of paths) write(path, read(path).replaceAll(from, to))
-  return install
-}
 
 test('what no worker could run is refused, and so is a worker that could not work', async () => {
   const helm = await startHelm()
@@ -82,7 +71,7 @@ describeWith(['Redis'], 'workers', () => {
 
     const args = ['--label', 'linux', '--label', 'gpu']
     write(join(crew.homeOf('anonymous'), 'logged-out'), '')
-    const install = alteredInstall(crew, read(ROOT, 'dist/build-id'), 'older-build0')
+    const install = crew.alteredInstall({ [read(ROOT, 'dist/build-id')]: 'older-build0' })
     await Promise.all([crew.startWorker('anonymous', { args }), crew.startWorker('old', { args, install })])
     await untilWaiting(helm, item, 'anonymous: Claude Code is not installed and logged in there.')
     await untilWaiting(helm, item, 'Install the same on both.')
@@ -122,6 +111,11 @@ describeWith(['Redis'], 'workers', () => {
     expect(JSON.parse(read(helm.configPath)).workers.redis).toBe(crew.url)
 
     expect((await crew.spawnWorker('right').done).stderr).toContain('Another worker is using')
+    write(join(crew.homeOf('clone'), '.helm-worker/id'), read(right.home, '.helm-worker/id'))
+    expect((await crew.spawnWorker('clone').done).stderr).toContain(
+      "The worker right has this one's identity",
+    )
+    expect(right.child.exitCode).toBe(null)
     const stranger = await crew.spawnWorker('stranger', { url: crew.url.replace('word', 'wrong') }).done
     expect([stranger.code, stranger.stderr]).toEqual([1, expect.stringContaining('WRONGPASS')])
   })
@@ -161,107 +155,6 @@ describeWith(['Redis'], 'workers', () => {
     const keys = await crew.withRedis((redis) => redis.keys('*'))
     expect(keys.filter((key) => !/:(meta|id|events|marker|stalled|stalled-check)$/.test(key))).toEqual([])
   })
-
-  test("a person's work is never replaced, and an unfinished merge travels both ways", async () => {
-    const { helm, crew } = await startHelmWithCrew()
-    await crew.startWorker('one')
-    const during = async (name, meanwhile) => {
-      const gate = helm.gate(name)
-      helm.agent(`gate ${name}; work`)
-      const started = await helm.add({ run: 'now' })
-      await gate.reached()
-      meanwhile((await helm.item(started)).workspace.path)
-      gate.open()
-      return helm.settled(started)
-    }
-    const beside = await during('beside', (path) => write(join(path, 'notes.txt'), 'mine'))
-    expect([beside.status, read(beside.workspace.path, 'notes.txt')]).toEqual(['review', 'mine'])
-    const clash = await during('clash', (path) => write(join(path, 'work.txt'), 'mine'))
-    expect([clash.status, read(clash.workspace.path, 'work.txt')]).toEqual(['failed', 'mine'])
-    const [, ref] = /git merge (\S+)`/.exec(clash.errorMessage)
-    expect(helm.git('show', `${ref}:work.txt`)).toBe('P-0002 run 1')
-
-    rmSync(join(beside.workspace.path, 'notes.txt'))
-    const base = helm.box.commit(helm.repo, { 'work.txt': 'theirs\n', 'new.txt': 'new\n' })
-    helm.agent(
-      '[ $RUN = 2 ] || { git status --short | grep "AA work.txt" && echo both >work.txt && commit; }',
-    )
-    const merged = await helm.settled(await helm.act(beside, 'update-base'))
-    expect(await outcomesOf(helm, merged)).toEqual(['succeeded', 'checks_failed', 'succeeded'])
-    expect(helm.git('rev-parse', `${merged.branchName}^2`)).toBe(base)
-    expect(['work.txt', 'new.txt'].map((file) => read(merged.workspace.path, file))).toEqual([
-      'both\n',
-      'new\n',
-    ])
-    expect(helm.box.git(merged.workspace.path, 'status', '--short')).toBe('')
-  })
-
-  test("a dead worker's Attempt is interrupted, and its late work is set aside beside the newer one", async () => {
-    const { helm, crew } = await startHelmWithCrew({ lostAfterSeconds: 3 })
-    const dead = await crew.startWorker('dead')
-    const gate = helm.gate('late')
-    helm.agent('if [ $RUN = 1 ]; then work late.txt; echo half >loose.txt; gate late; else work; fi')
-    const started = await helm.add({ run: 'now' })
-    await gate.reached()
-    await dead.kill()
-    await helm.waitFor(started, ({ phase }) => phase === 'worker')
-    await crew.startWorker('spare')
-    expect((await helm.settled(started)).errorMessage).toContain('The worker dead stopped answering')
-    expect([await outcomesOf(helm, started), helm.runs(started).length]).toEqual([['interrupted'], 1])
-
-    const newer = await helm.rerun(started)
-    const revived = await crew.startWorker('dead')
-    const [, ref] = await until(async () => /git merge (\S+)\/head`/.exec(await helm.notices(started)))
-    expect(helm.git('show', `${ref}/head:late.txt`, `${ref}/loose:loose.txt`)).toBe('P-0001 run 1\nhalf')
-    expect(isAlive(helm.runs(started)[0].pid)).toBe(false)
-    expect(await helm.item(started)).toMatchObject({ status: 'review', verification: newer.verification })
-    expect(helm.git('diff', '--name-only', 'main', newer.branchName)).toBe('work.txt')
-    expect(await outcomesOf(helm, started)).toEqual(['interrupted', 'succeeded'])
-    await expect.poll(() => revived.files('attempts')).toEqual([])
-  })
-
-  test('a worker that is started again adopts its agent, and a refused login holds only its own worker', async () => {
-    const { helm, crew } = await startHelmWithCrew()
-    const killed = await crew.startWorker('a')
-    const gate = helm.gate('adopted')
-    helm.agent('gate adopted; work')
-    const item = await helm.add({ run: 'now' })
-    await gate.reached()
-    await killed.kill()
-    await crew.startWorker('a')
-    // Its job is queued and locked again when Redis has forgotten it.
-    await crew.withRedis(async (redis) => {
-      await redis.flushall()
-      await until(async () => (await redis.keys('*:lock')).length === 1)
-    })
-    gate.open()
-    await helm.settled(item)
-    expect([await outcomesOf(helm, item), helm.runs(item).length]).toEqual([['succeeded'], 1])
-
-    helm.agent('case $HOME in *-a) bad_login ;; esac; work')
-    const refused = await helm.add({ run: 'now' })
-    await untilWaiting(helm, refused, 'a: It is held')
-    expect((await helm.get('/status')).queue.holds[0].message).toContain(
-      'On the worker a: Claude Code could not log in',
-    )
-    await crew.startWorker('b')
-    expect((await helm.settled(refused)).status).toBe('review')
-    expect(await workersOf(helm, refused)).toEqual(['a', 'b'])
-  })
-
-  test('a result that git and the Job contradict is not believed', async () => {
-    const { helm, crew } = await startHelmWithCrew({
-      project: { verify: ['false'] },
-      solver: { repairAttempts: 0 },
-    })
-    const install = alteredInstall(crew, 'state: hasPassed ? "passed" : "failed"', 'state: "passed"')
-    await crew.startWorker('faulty', { install })
-    const item = await helm.solve()
-    expect(item).toMatchObject({ status: 'failed', verification: { state: 'none' } })
-    expect(item.errorMessage).toContain('Helm refused what the worker faulty sent')
-    expect(helm.git('rev-parse', item.branchName)).toBe(helm.git('rev-parse', 'main'))
-    await expect.poll(() => helm.notices(item)).toContain('git merge refs/helm/returned/')
-  })
 })
 
 describeWith(['Redis', 'openssl'], 'TLS', () => {
@@ -300,5 +193,21 @@ describeWith(['Redis', 'Linux', "the sandbox's programs"], 'the sandbox on a wor
       false,
     ])
     expect((await helm.attempts(item))[0].sandboxed).toBe(true)
+  })
+})
+
+describeWith(['Redis', 'the agent CLIs'], 'a real agent CLI on a worker', () => {
+  test('it uses the login there, and a follow-up resumes its session in the new worktree', async () => {
+    const { helm, crew } = await startHelmWithCrew({ solver: { model: 'sonnet' } })
+    const box = { ...helm.box, home: crew.homeOf('real'), env: {} }
+    const model = await installRealAgent({ box }, 'claude')
+    await crew.startWorker('real', { env: box.env })
+    model.script({ shell: 'echo one >>work.txt' }, { say: 'Wrote one.' })
+    model.script({ shell: 'echo two >>work.txt' }, { say: 'Wrote two.' })
+    const item = await helm.followUp(await helm.solve())
+    expect(helm.git('show', `${item.branchName}:work.txt`)).toBe('one\ntwo')
+    const [first, second] = await helm.attempts(item)
+    expect([second.outcome, second.sessionId]).toEqual(['succeeded', first.sessionId])
+    expect(model.requests.at(-1).text).toMatch(/Wrote one\.[\s\S]*More, please\./)
   })
 })

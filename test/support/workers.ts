@@ -67,6 +67,20 @@ export class Crew {
     return folder
   }
 
+  /** An install in which each key of `changes` reads as its value. */
+  alteredInstall(changes) {
+    const install = this.install('altered-install')
+    const bundles = readdirSync(join(install, 'dist')).filter((name) => /\.c?js$/.test(name))
+    for (const [from, to] of Object.entries(changes)) {
+      const paths = bundles
+        .map((name) => join(install, 'dist', name))
+        .filter((path) => read(path).includes(from))
+      if (paths.length === 0) throw new Error(`No bundle has ${from}`)
+      for (const path of paths) write(path, read(path).replaceAll(from, to))
+    }
+    return install
+  }
+
   /** Its home is its own, but for the scripted agent's scripts, gates and records, which the test shares. */
   homeOf(name) {
     const { box } = this.#helm

@@ -1,9 +1,11 @@
 import { appendFileSync, readdirSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
+import { SECOND } from '../../platform/clock.ts'
 import { ifExists, makePrivateFolder } from '../../platform/files.ts'
 import { StepFiles } from '../../platform/steps/step-files.ts'
 import type { Journal, Progress, Run } from '../job.ts'
+import { tell } from '../run-scope.ts'
 import { type Contact, WorkerLost } from './contact.ts'
 import type { Result } from './reports.ts'
 import type { LogChunk, Order } from './wire.ts'
@@ -12,10 +14,12 @@ const MAX_STEPS = 500
 const MAX_ACTIVITIES = 20_000
 
 /** Queues the Order, again whenever Redis has lost it, and copies the Attempt's news to the journal until it is over. */
-export async function followWork({ journal, signal }: Run, contact: Contact, order: Order): Promise<Result> {
+export async function followWork(run: Run, contact: Contact, order: Order): Promise<Result> {
+  const { journal, signal } = run
   const { worker, reach } = contact
   const seen = { revision: -1, activities: 0, logs: readLogSizes(journal.folder) }
   let reported: Progress = {}
+  let cancelledAt: number | undefined
   for (;;) {
     const news = await contact.ask('poll', { seen, cancel: signal.aborted })
     if (news.state === 'absent') throw new WorkerLost(`The worker ${worker.name} no longer has this Attempt.`)
@@ -30,7 +34,16 @@ export async function followWork({ journal, signal }: Run, contact: Contact, ord
     if (Object.keys(seen.logs).length > MAX_STEPS * 2) throw contact.disbelieve('It has too many logs.')
 
     if (news.result) return news.result
-    if (news.state !== 'over' && !news.hasJob && !signal.aborted) await reach.link?.enqueue(worker.id, order)
+    if (news.hindrance) tell(run, 'warning', `The worker ${worker.name} waits. ${news.hindrance}`)
+    if (signal.aborted) {
+      cancelledAt ??= performance.now()
+      if (performance.now() - cancelledAt > reach.lostAfterSeconds * SECOND) {
+        throw new WorkerLost(`The worker ${worker.name} has not finished stopping it.`)
+      }
+    } else if (news.state !== 'over' && !news.hasJob) {
+      const refusal = await reach.link?.enqueue(worker.id, order)
+      if (refusal) tell(run, 'warning', `Redis refuses the job, and Helm keeps trying: ${refusal}`)
+    }
   }
 }
 

@@ -1,7 +1,10 @@
 import { randomUUID } from 'node:crypto'
 import { Queue, Worker } from 'bullmq'
+import { ReplyError } from 'ioredis'
 import { SECOND } from '../../platform/clock.ts'
 import { parseJson } from '../../platform/json.ts'
+import { messageOf } from '../../protocol/errors.ts'
+import { firstLine } from '../../protocol/text.ts'
 import { CHANNELS, Connections, QUEUE_PREFIX, queueOf, type RedisSettings, STALLS } from './redis.ts'
 import { type Call, type Card, cardSchema, HEARTBEAT, type Order, replySchema } from './wire.ts'
 
@@ -46,7 +49,7 @@ export class Link {
     })
     this.#connections.listen(CHANNELS.repliesTo(this.#id), (message) => {
       const reply = replySchema.safeParse(parseJson(message)).data
-      if (reply) this.#pending.get(reply.id)?.settle(reply)
+      if (reply) this.#noteReply(reply)
     })
   }
 
@@ -79,10 +82,17 @@ export class Link {
     })
   }
 
-  /** Does nothing if the job is there already. */
-  async enqueue(workerId: string, order: Order): Promise<void> {
+  /** Does nothing if the job is there already. Gives the reason, if Redis refuses it. */
+  async enqueue(workerId: string, order: Order): Promise<string | null> {
     const options = { jobId: order.job.attemptId, removeOnComplete: true, removeOnFail: true }
-    await this.#withQueue(workerId, (queue) => queue.add('attempt', order, options))
+    let refusal: string | null = null
+    await this.#withQueue(workerId, (queue) =>
+      queue.add('attempt', order, options).catch((error) => {
+        if (error instanceof ReplyError) refusal = firstLine(messageOf(error))
+        throw error
+      }),
+    )
+    return refusal
   }
 
   /** Whether BullMQ says that nobody works on the job: it has stalled, was never taken, or is gone. */
@@ -111,6 +121,14 @@ export class Link {
       for (const { settle } of this.#pending.values()) settle(null)
     } else void this.#connections.publish(CHANNELS.rollCall, {})
     this.#onChange()
+  }
+
+  #noteReply(reply: Reply & { id: number }): void {
+    const call = this.#pending.get(reply.id)
+    // On a slow line, its heartbeats wait behind its replies.
+    const sender = call && this.#present.get(call.workerId)
+    if (sender) sender.silentBeats = 0
+    call?.settle(reply)
   }
 
   /** Whether the worker is now among those present. */

@@ -63,6 +63,10 @@ export async function setAside(repoPath: string, attemptId: string, work: WorkSt
   return `${advice.join(', and ')}.`
 }
 
+export function describeKept({ worker }: Contact, kept: string): string {
+  return `On the worker ${worker.name}: ${kept}`
+}
+
 /** Checks a worker's result, brings the daemon's worktree to where the worker's ended, and only then records it. */
 export async function receiveWork(
   run: Run,
@@ -73,6 +77,7 @@ export async function receiveWork(
   const { job, journal } = run
   const { returned, progress, candidates } = result
   const { repoPath } = workspaceOf(run)
+  if (result.kept) tell(run, 'warning', describeKept(contact, result.kept))
   if (returned) await fetchWork(contact, repoPath, sent, returned)
   const contradiction = await findContradiction(run, result)
   if (contradiction) throw contact.disbelieve(contradiction)

@@ -107,6 +107,8 @@ export const CHANNELS = {
   /** Asks every worker for its card. */
   rollCall: 'roll-call',
   callsTo: (workerId: string) => `calls:${workerId}`,
+  /** Between processes that take themselves for the same worker. */
+  claimsOn: (workerId: string) => `claims:${workerId}`,
   repliesTo: (caller: string) => `replies:${caller}`,
 }
 

@@ -149,5 +149,7 @@ export const resultSchema = z.object({
   candidates: candidatesSchema,
   /** Null when nothing was begun, or the work could not be packed. */
   returned: z.object({ work: workState, packBytes: z.int().min(0) }).nullable(),
+  /** Tells of work that stays on the worker, and where. */
+  kept: text.exactOptional(),
 })
 export type Result = z.output<typeof resultSchema>

@@ -91,6 +91,8 @@ export const ANSWERS = {
     state: z.enum(['absent', 'waiting', 'running', 'over']),
     /** It holds the lock on the Attempt's BullMQ job. */
     hasJob: z.boolean(),
+    /** Why it can't go on for now, such as a full disk. */
+    hindrance: z.string().max(10_000).nullable(),
     revision: z.int(),
     /** Null when the daemon has this revision. */
     progress: liveSchema.nullable(),

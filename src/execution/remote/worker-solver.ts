@@ -48,7 +48,8 @@ async function solveOn(run: Run, contact: Contact): Promise<Ending> {
   if (!journal.progress.isReceived) await receiveWork(run, contact, shipment.work, result)
   if (signal.aborted) return CANCELLED
   const { ending } = result
-  const isOfMachine = ending.outcome === 'login_required' || couldNotBegin(ending)
+  const isOfMachine =
+    ending.outcome === 'login_required' || couldNotBegin(ending) || ending.error === result.kept
   return isOfMachine ? { ...ending, error: `On the worker ${contact.worker.name}: ${ending.error}` } : ending
 }
 
@@ -77,7 +78,7 @@ function endingAfter({ journal, signal }: Run, error: unknown): Ending {
   if (!journal.progress.shipment)
     return signal.aborted ? CANCELLED : { outcome: 'workspace_failed', error: message }
   if (!isLost) return { outcome: 'error', error: message }
-  const later = 'If it comes back, its agent is stopped and its work is set aside for you.'
+  const later = 'When Helm next can, it stops the agent and sets its work aside for you.'
   if (signal.aborted) return { ...CANCELLED, error: `${CANCELLED.error}. ${message} ${later}` }
   return { outcome: 'interrupted', error: `${message} ${later}` }
 }

@@ -52,13 +52,13 @@ async function collect(
   const contact = new Contact({ reach: pool, worker, attemptId, signal: AbortSignal.abort() })
   if (state.shipment && state.workspace && !state.isReceived) {
     const { collectLateWork } = await import('../../execution/remote/late.ts')
-    const text = await collectLateWork(contact, {
+    const notes = await collectLateWork(contact, {
       attemptId,
       repoPath: state.workspace.repoPath,
       sent: state.shipment.work,
     })
-    if (text)
-      timeline.append({ id: spec.job.item.id, profileId }, attemptId, [['late', { type: 'warning', text }]])
+    const warnings = notes.map((text) => [`warning:${text}`, { type: 'warning', text }] as const)
+    timeline.append({ id: spec.job.item.id, profileId }, attemptId, warnings)
   }
   await contact.ask('release', {})
 }
