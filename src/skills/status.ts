@@ -38,6 +38,9 @@ export async function readStatus(
     context.given.length === 0 && `No skill can be given. Add one to ${skillsFolder(helix, 'project')}.`,
     !failure?.wasBusy && failed,
   ].filter((message) => typeof message === 'string')
+  // One cause, such as a read-only folder, may fail the hooks and every skill's history.
+  const historyErrors = new Set(historyProblems.map(({ message }) => message))
+  const otherHistoryErrors = [...historyErrors].filter((message) => !errors.includes(message))
   const warnings = buildPipeline(project.skills).notes
   if (failed && failure.wasBusy) warnings.push(failed)
   const damaged = damagedRecords(helix, project.records)
@@ -69,8 +72,7 @@ export async function readStatus(
     problems: [
       ...asProblems('error', errors),
       ...project.problems,
-      // One cause, such as a read-only folder, may fail every skill's history.
-      ...new Map(historyProblems.map((problem) => [problem.message, problem])).values(),
+      ...asProblems('error', otherHistoryErrors),
       ...asProblems('warning', warnings),
     ],
   }

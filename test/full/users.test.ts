@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
-import { chmodSync, cpSync } from 'node:fs'
+import { chmodSync, cpSync, mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { beforeAll, expect, test } from 'vitest'
+import { beforeAll, expect, onTestFinished, test } from 'vitest'
 import { installRealAgent, reportTurn } from '../support/real-agents.ts'
 import { ROOT, Sandbox } from '../support/sandbox.ts'
 import { describeWith, startHelm } from '../support/setup.ts'
@@ -11,6 +11,7 @@ const RUNTIME = [
   'bin',
   'dist',
   'package.json',
+  'skills',
   ...['better-sqlite3', 'bindings', 'file-uri-to-path'].map((name) => `node_modules/${name}`),
 ]
 
@@ -78,6 +79,24 @@ describeWith(['root', 'Linux'], 'a second OS user', () => {
     expect(await pair(NOBODY, app.code)).toBe(403)
     expect(await pair({}, app.code)).toBe(201)
     expect(await pair(NOBODY, extension.code)).toBe(201)
+  })
+
+  test('is told in words, and once, that the skills are in a read-only folder', async () => {
+    const box = new Sandbox()
+    onTestFinished(() => box.remove())
+    const helm = { box }
+    shareWithOthers(helm)
+    const project = box.path('project')
+    const skills = (...args) => box.spawn(helm.node, [helm.entry, 'skills', ...args], { cwd: project }).done
+    mkdirSync(project)
+    await skills('init')
+    execFileSync('chmod', ['-R', 'a+rX', box.root])
+
+    box.user = NOBODY
+    const cause = `${project}/.helix is read-only, so Helm can't keep scores or tournaments. Make it writable.`
+    const { problems } = JSON.parse((await skills('status', '--json')).stdout)
+    expect(problems).toEqual([{ severity: 'error', message: cause }])
+    expect((await skills('tournament', 'debugging')).stderr).toBe(`Error: ${cause}\n`)
   })
 })
 

@@ -1,4 +1,4 @@
-import { accessSync, constants, statSync } from 'node:fs'
+import { statSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { fields, parseEvent } from '../../agents/stream.ts'
 import { SECOND } from '../../platform/clock.ts'
@@ -10,7 +10,7 @@ import { HOOKS_NOT_INSTALLED, type SkillsStatus } from '../../protocol/skills.ts
 import { LOCAL_SETTINGS } from '../../workspaces/claude-hooks.ts'
 import { PROBE_EVENT } from '../hooks/events.ts'
 import { isClaimed, isFork, isSessionId, readRecord } from '../sessions/records.ts'
-import { cacheFolder, type Helix, sessionsFolder } from '../store/helix.ts'
+import { describeReadOnly, type Helix } from '../store/helix.ts'
 import { claudeFolder, transcriptFolder, transcriptsIn } from '../transcripts/find.ts'
 import { hookCommand, registrationOf } from './registration.ts'
 
@@ -33,13 +33,8 @@ export async function checkHooks(helix: Helix): Promise<HookHealth> {
     }
     const cause = whyHooksAreOff(helix)
     if (cause) return { state: 'disabled', problem: cause }
-    const readOnly = [helix.folder, sessionsFolder(helix), cacheFolder(helix)].find(isReadOnly)
-    if (readOnly) {
-      return {
-        state: 'failing',
-        problem: `${readOnly} is read-only, so no session is scored. Make it writable.`,
-      }
-    }
+    const readOnly = describeReadOnly(helix)
+    if (readOnly) return { state: 'failing', problem: readOnly }
     if (!(await answersProbe(helix))) {
       return { state: 'failing', problem: `The hook does not answer: ${hookCommand()}. Install Helm again.` }
     }
@@ -71,15 +66,6 @@ function whyHooksAreOff({ root }: Helix): string | null {
 /** Undefined for a file that Claude Code would pass over. */
 function readPlainJson(path: string): unknown {
   return parseJson((readIfExists(path) ?? '').replace(/^\uFEFF/, ''))
-}
-
-function isReadOnly(folder: string): boolean {
-  try {
-    ifExists(() => accessSync(folder, constants.W_OK))
-    return false
-  } catch {
-    return true
-  }
 }
 
 /** Claude Code drops a whole settings file for one bad value, and a policy can turn hooks off. Only this shows it. */

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from 'node:fs'
+import { accessSync, constants, existsSync, readFileSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, dirname, join, relative, resolve } from 'node:path'
 import { SECOND } from '../../platform/clock.ts'
@@ -75,6 +75,21 @@ export function tournamentsFolder(helix: Helix): string {
 /** For what can be deleted at any time. */
 export function cacheFolder(helix: Helix): string {
   return join(helix.folder, 'cache')
+}
+
+/** Null where sessions can be recorded. */
+export function describeReadOnly(helix: Helix): string | null {
+  const folder = [helix.folder, sessionsFolder(helix), cacheFolder(helix)].find(isReadOnly)
+  return folder ? `${folder} is read-only, so Helm can't keep scores or tournaments. Make it writable.` : null
+}
+
+function isReadOnly(folder: string): boolean {
+  try {
+    ifExists(() => accessSync(folder, constants.W_OK))
+    return false
+  } catch {
+    return true
+  }
 }
 
 /** The Helix editor keeps its settings in a `.helix/` too, so the folder alone says nothing. */

@@ -3,16 +3,26 @@ import { join } from 'node:path'
 import { SECOND } from '../../platform/clock.ts'
 import { ifExists, makePrivateFolder, readIfExists } from '../../platform/files.ts'
 import { codeOf, HelmError } from '../../protocol/errors.ts'
-import { cacheFolder, type Helix } from './helix.ts'
+import { cacheFolder, describeReadOnly, type Helix } from './helix.ts'
 
 /** Work under the lock takes milliseconds, so a holder this old is another process with a reused id. */
 const ABANDONED_AFTER = 30 * SECOND
 const RETRY_MS = 5
+const WRITE_REFUSALS = ['EACCES', 'EPERM', 'EROFS']
 
 const held = new Set<string>()
 
 /** Runs short, synchronous work while no other process changes this `.helix/`. Calls may be nested. */
 export function withLock<Value>(helix: Helix, work: () => Value): Value {
+  try {
+    return whileHolding(helix, work)
+  } catch (error) {
+    const readOnly = WRITE_REFUSALS.includes(codeOf(error) ?? '') && describeReadOnly(helix)
+    throw readOnly ? new HelmError('forbidden', readOnly) : error
+  }
+}
+
+function whileHolding<Value>(helix: Helix, work: () => Value): Value {
   const path = join(cacheFolder(helix), 'lock')
   if (held.has(path)) return work()
   makePrivateFolder(cacheFolder(helix))
