@@ -144,6 +144,8 @@ describe('listing', () => {
     const helm = await startHelm()
     expect((await helm.request('GET', '/')).raw).toBe('{"name":"helm","api":"/api"}')
     expect(await helm.call('GET', '/nothing')).toMatchObject({ status: 404, code: 'not_found' })
+    expect((await fetch(`${helm.url}/api/nothing`)).status).toBe(404)
+    expect((await fetch(`${helm.url}/api/profiles`)).status).toBe(401)
     expect(await helm.call('GET', '/items/P-0009')).toMatchObject({ status: 404, code: 'not_found' })
     expect(await helm.call('GET', '/items/by-source/none')).toMatchObject({ status: 200, data: null })
   })

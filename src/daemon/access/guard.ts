@@ -1,5 +1,6 @@
 import { unescape as unescapeQuery } from 'node:querystring'
 import type { MiddlewareHandler } from 'hono'
+import { matchedRoutes } from 'hono/route'
 import type { Items } from '../../items/store.ts'
 import type { ConfigFile } from '../../platform/config/config-file.ts'
 import type { Api, ApiContext, Caller } from '../../platform/http.ts'
@@ -73,6 +74,8 @@ export function accessGuard(dependencies: Dependencies): MiddlewareHandler<Api> 
     const caller: Caller = OPEN_TO_ALL.test(route)
       ? { kind: 'anonymous' }
       : await identify(context, dependencies)
+    // Where only this guard matches, no token would help.
+    if (caller.kind === 'local' && matchedRoutes(context).length === 1) return context.notFound()
     authorize(caller, route, dependencies.items)
     context.set('caller', caller)
     context.set('profileId', profileFor(context, caller, dependencies.profiles))
