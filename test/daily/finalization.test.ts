@@ -175,6 +175,9 @@ describe('captures', () => {
       'deploy elsewhere',
       'ship it',
     ])
+    expect((await app.cli('memory', 'review-queue')).stdout).toMatch(
+      /^.*ship it.*supersession\n.*Ship +it.*low confidence\n\n/,
+    )
 
     const marked = await app.cli(
       'memory',
@@ -188,6 +191,7 @@ describe('captures', () => {
     )
     expect(marked.stdout).toMatch(/capture partly written[\s\S]*✓ notes: in Ship.md\n.*· daily_memory/)
     await helm.post(`/ledger/tasks/${failed.task_id}/capture`)
+    expect(names(await helm.get('/ledger/tasks?review=true'))).toEqual(['ship it'])
     const finalization_counts = {
       capture_planned: 0,
       capture_partial: 1,

@@ -1,6 +1,11 @@
 import { useMutation } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
-import { type Layer, type MemoryCapture, unwrittenLayers } from '../../protocol/ledger/capture.ts'
+import {
+  flagsToReview,
+  type Layer,
+  type MemoryCapture,
+  unwrittenLayers,
+} from '../../protocol/ledger/capture.ts'
 import { FINALIZATION_LABELS, LAYER_LABELS } from '../../protocol/ledger/labels.ts'
 import { shortId, type TaskRecord } from '../../protocol/ledger/tasks.ts'
 import { formatTime, listSome } from '../../protocol/text.ts'
@@ -63,7 +68,7 @@ export function CaptureSection({ task }: { task: TaskRecord }): ReactNode {
 
 function Grounds({ plan }: { plan: MemoryCapture }): ReactNode {
   const { supersedes_task_ids, superseded_by } = plan.supersession
-  const toReview = plan.review_flags.filter(({ severity }) => plan.relevant || severity !== 'low')
+  const toReview = flagsToReview(plan)
   return (
     <Facts
       facts={[

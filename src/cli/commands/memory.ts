@@ -11,7 +11,7 @@ import {
   withTaskOption,
 } from '../ledger.ts'
 import { present } from '../output.ts'
-import { describeCapture, describePending, describeRecent } from '../views/captures.ts'
+import { describeCapture, describePending, describeRecent, describeReviewQueue } from '../views/captures.ts'
 import { describeHeading } from '../views/tasks.ts'
 
 type ListOptions = ScopeOptions & { limit: number }
@@ -40,6 +40,18 @@ export function defineMemory(memory: Command): void {
       options,
       await ledger.tasks({ ...scopeOf(options), pending: true, limit: options.limit }),
       describePending,
+    )
+  })
+
+  const flagged = memory
+    .command('review-queue')
+    .description('List the tasks that are flagged for review, until their capture is written')
+  withLimit(withScopeOptions(flagged), 20).action(async (options: ListOptions) => {
+    const ledger = await connectToLedger(options)
+    present(
+      options,
+      await ledger.tasks({ ...scopeOf(options), review: true, limit: options.limit }),
+      describeReviewQueue,
     )
   })
 

@@ -1,4 +1,9 @@
-import { FINALIZATION_STATUSES, PENDING_CAPTURE, unwrittenLayers } from '../../protocol/ledger/capture.ts'
+import {
+  FINALIZATION_STATUSES,
+  flagsToReview,
+  PENDING_CAPTURE,
+  unwrittenLayers,
+} from '../../protocol/ledger/capture.ts'
 import { FINALIZATION_LABELS, noteOfTask } from '../../protocol/ledger/labels.ts'
 import {
   finalizationOf,
@@ -42,10 +47,7 @@ export function describeCapture(task: TaskRecord): string[] {
     ['Confidence', plan.relevant && plan.claim_state.confidence_hint],
     ['Supersedes', supersedes_task_ids.map(shortId).join(', ')],
     ['Superseded by', superseded_by && shortId(superseded_by)],
-    [
-      'To review',
-      plan.relevant && plan.review_flags.map(({ type }) => type.replace('_review', '')).join(', '),
-    ],
+    ['To review', describeFlags(task)],
     ['Once written', isPending && `helm memory mark-written --task-id ${shortId(task.task_id)}`],
   ])
 }
@@ -59,6 +61,17 @@ export function describePending(listing: TaskListing): string[] {
   if (listing.summary.tasks === 0) return [`No capture is pending ${describeScope(listing)}`]
   const advice = '`helm checkpoint finalize` shows what to write, and `helm memory mark-written` records it.'
   return [...table(listing.tasks.map(toRow)), ...describeRest(listing), '', color.dim(advice)]
+}
+
+export function describeReviewQueue(listing: TaskListing): string[] {
+  if (listing.summary.tasks === 0) return [`No capture is flagged ${describeScope(listing)}`]
+  const rows = listing.tasks.map((task) => [...toRow(task), describeFlags(task)])
+  return [...table(rows), ...describeRest(listing), '', color.dim('`helm ops show <id>` shows its plan.')]
+}
+
+function describeFlags({ memory_capture: plan }: TaskRecord): string {
+  const flags = plan ? flagsToReview(plan) : []
+  return flags.map(({ type }) => type.replace('_review', '').replaceAll('_', ' ')).join(', ')
 }
 
 function toRow(task: TaskRecord): string[] {

@@ -29,6 +29,8 @@ const CONDITIONS: Record<keyof TaskFilter, string> = {
   failed: "status IN ('failed', 'timeout', 'blocked')",
   finished: "finalization != 'unknown'",
   pending: "finalization IN ('capture_planned', 'capture_partial')",
+  review: `finalization != 'capture_written' AND EXISTS (SELECT 1 FROM json_each(data, '$.memory_capture.review_flags')
+    WHERE finalization != 'no_capture_needed' OR value ->> 'severity' != 'low')`,
   missing: 'is_missing',
 }
 

@@ -73,3 +73,8 @@ export interface MemoryCapture {
 export function unwrittenLayers(capture: Pick<MemoryCapture, 'recommended_layers' | 'written'>): Layer[] {
   return capture.recommended_layers.filter((layer) => !capture.written.some((entry) => entry.layer === layer))
 }
+
+/** Low confidence matters only where something is to be written. */
+export function flagsToReview({ relevant, review_flags }: MemoryCapture): ReviewFlag[] {
+  return review_flags.filter(({ severity }) => relevant || severity !== 'low')
+}

@@ -109,6 +109,7 @@ export const taskQuery = scopeQuery.extend({
   failed: flag,
   finished: flag,
   pending: flag,
+  review: flag,
   missing: flag,
   since: z.iso.datetime().optional(),
   until: z.iso.datetime().optional(),
