@@ -6,6 +6,7 @@ import { HelmError } from '../protocol/errors.ts'
 import type { Question } from '../protocol/plans.ts'
 import { queueAnswer } from '../runs/answer.ts'
 import type { Runner } from '../runs/runner.ts'
+import { waitsForAnswer } from '../terminals/readiness.ts'
 import type { Terminals } from '../terminals/terminals.ts'
 
 interface Dependencies {
@@ -86,7 +87,7 @@ export class Questions {
       )
     }
     // The answer's Enter would be taken for a yes.
-    if (terminals.view(record).live?.activity.state === 'blocked') {
+    if (await waitsForAnswer(terminals, record)) {
       throw new HelmError(
         'busy',
         `The agent is showing a dialog. Deal with that first: \`helm term attach ${record.number}\`.`,

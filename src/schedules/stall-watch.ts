@@ -3,7 +3,7 @@ import type { Database } from '../platform/database.ts'
 import type { Timers } from '../platform/timers.ts'
 import { STALLED } from '../protocol/schedules.ts'
 import type { LiveState } from '../protocol/terminals.ts'
-import { showsMenu } from '../terminals/readiness.ts'
+import { reportsDialog, waitsForAnswer } from '../terminals/readiness.ts'
 import type { OwnedRecord } from '../terminals/store.ts'
 import type { Terminals } from '../terminals/terminals.ts'
 import type { RunEndings } from './endings.ts'
@@ -55,12 +55,12 @@ export class StallWatch {
 
   async #findStall(run: StoredRun, record: OwnedRecord, live: LiveState): Promise<string | null> {
     const { terminals } = this.#dependencies
-    const { state, source, detail } = live.activity
+    const { state, detail } = live.activity
     if (state === 'working') return null
-    if (state === 'blocked' && source !== 'progress')
-      return `Its agent waits for you: ${detail ?? 'a dialog'}.`
-    if (await showsMenu(terminals, record)) {
-      return 'Its agent asks something, perhaps whether you trust the folder.'
+    if (await waitsForAnswer(terminals, record)) {
+      return reportsDialog(terminals, record)
+        ? `Its agent waits for you: ${detail ?? 'a dialog'}.`
+        : 'Its agent asks something, perhaps whether you trust the folder.'
     }
     if (!owesReport(run)) return null
     // An agent is also idle before its first turn, but its terminal then calls nobody.

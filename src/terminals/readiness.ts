@@ -1,6 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { SECOND } from '../platform/clock.ts'
-import type { TerminalView } from '../protocol/terminals.ts'
 import type { OwnedRecord } from './store.ts'
 import type { Terminals } from './terminals.ts'
 
@@ -28,15 +27,21 @@ export async function untilAgentListens(
 }
 
 /** No agent reports its first dialogs, such as whether to trust the folder, so only the screen tells of them. */
-export async function showsMenu(terminals: Terminals, record: OwnedRecord): Promise<boolean> {
+async function showsMenu(terminals: Terminals, record: OwnedRecord): Promise<boolean> {
   const { lines } = await terminals.read(record, undefined)
   const lastLine = lines.findLast((line) => line !== '') ?? ''
   return MENU_FOOTERS.some((footer) => footer.test(lastLine))
 }
 
-/** By the agent's own word, or by its screen. */
-export async function waitsForAnswer(terminals: Terminals, terminal: TerminalView): Promise<boolean> {
-  return terminal.live?.activity.state === 'blocked' || showsMenu(terminals, terminal)
+/** An error in a progress bar asks nothing, and may stand until the next message. */
+export function reportsDialog(terminals: Terminals, { id }: OwnedRecord): boolean {
+  const activity = terminals.supervisor.liveOf(id)?.activity
+  return activity?.state === 'blocked' && !(activity.source === 'progress' && activity.detail === 'error')
+}
+
+/** Whether an Enter would answer what is a person's to answer. The report is read last, so that it is the latest. */
+export async function waitsForAnswer(terminals: Terminals, record: OwnedRecord): Promise<boolean> {
+  return (await showsMenu(terminals, record)) || reportsDialog(terminals, record)
 }
 
 /** Codex and Pi drop an Enter that comes sooner. */

@@ -67,6 +67,14 @@ test('a draft outlasts the daemon, arrives as one message, once, and goes only w
   )
   const toMenu = await helm.call('POST', '/terminals/menu/prompt', { text: 'go on' })
   expect(toMenu.error).toContain('waits for an answer')
+  const pasted = await helm.call('POST', '/terminals/menu/paste', { text: 'go on' })
+  expect(pasted.error).toContain('asks something')
+
+  // An error in a progress bar asks nothing.
+  const failed = await openRecorder(helm, { name: 'failed', modes: String.raw`\033]9;4;2\007` })
+  await waitForTerminal(helm, failed, ({ activity }) => activity.state === 'blocked')
+  await helm.post('/terminals/failed/prompt', { text: 'try again' })
+  await expect.poll(failed.typed).toBe(message('try again'))
 
   await helm.post('/cli-types', { displayName: 'Quitter', spawnCommand: 'echo quit$((1))' })
   await waitForText(helm, await helm.post('/terminals', { type: 'Quitter' }), /quit1\n\$$/)

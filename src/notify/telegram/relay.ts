@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { SECOND } from '../../platform/clock.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { unknownTokensIn } from '../../protocol/sequence.ts'
-import { showsMenu, untilAgentListens } from '../../terminals/readiness.ts'
+import { untilAgentListens, waitsForAnswer } from '../../terminals/readiness.ts'
 import type { OwnedRecord } from '../../terminals/store.ts'
 import { PAUSE_AFTER_SUBMIT } from '../../terminals/typist.ts'
 import type { Answer } from './offers.ts'
@@ -52,11 +52,7 @@ export function untilStarted({ terminals, chat }: BotParts, record: OwnedRecord)
 
 /** The screen, if it shows something that Enter would answer. */
 export async function dialogIn({ terminals }: BotParts, record: OwnedRecord): Promise<string | null> {
-  const activity = terminals.view(record).live?.activity
-  // An error in a progress bar asks nothing, and may stand until the next message.
-  const isReported = activity?.state === 'blocked' && activity.detail !== 'error'
-  const isAsking = isReported || (await showsMenu(terminals, record))
-  return isAsking ? recentOutput(terminals, record, DIALOG_LINES) : null
+  return (await waitsForAnswer(terminals, record)) ? recentOutput(terminals, record, DIALOG_LINES) : null
 }
 
 /** Types a message into its topic's terminal. Gives an answer only when it has not. */

@@ -3,8 +3,8 @@ import { HelmError } from '../../protocol/errors.ts'
 import type { SendAction, TerminalAction } from '../../protocol/schedules.ts'
 import { escapeSequence } from '../../protocol/sequence.ts'
 import type { CliType } from '../../protocol/terminal-types.ts'
-import { showsMenu, untilAgentListens } from '../../terminals/readiness.ts'
-import { addresseeOf, assertNoDialog, assertNoMenu } from '../../terminals/rules/addressee.ts'
+import { untilAgentListens, waitsForAnswer } from '../../terminals/readiness.ts'
+import { addresseeOf, assertNoDialog } from '../../terminals/rules/addressee.ts'
 import type { OwnedRecord } from '../../terminals/store.ts'
 import type { Terminals } from '../../terminals/terminals.ts'
 import { enter, findTerminalAgain, type Launch, markRunning, openTerminal } from './action.ts'
@@ -31,7 +31,7 @@ export async function launchTerminal(launch: Launch, action: TerminalAction): Pr
   const instructions = expectsReport ? reportInstructions(maximumRuntimeMinutes) : null
   // A plain shell would run them as commands.
   const additions = isPlainShell ? [] : [planReferences(launch, planIds), instructions]
-  if (await showsMenu(terminals, terminal)) throw new HelmError('busy', ASKS_AT_START)
+  if (await waitsForAnswer(terminals, terminal)) throw new HelmError('busy', ASKS_AT_START)
   assertListening(terminals, terminal.id, false)
   const note = claimFirstPlan(launch, planIds, terminal)
   if (note) runs.update(run, { detail: note })
@@ -88,14 +88,14 @@ async function typePrompt(
     mode: 'relayed',
     writeId: `schedule:${run.id}`,
     async check() {
-      await assertNoMenu(terminals, terminal)
+      await assertNoDialog(terminals, terminal)
       signal.throwIfAborted()
       assertListening(terminals, terminal.id, expectsAgent)
     },
   })
 }
 
-/** A shell would run a prompt as a command, and its Enter would answer a dialog that is a person's to answer. */
+/** A shell would run a prompt as a command. */
 function assertListening(terminals: Terminals, terminalId: string, expectsAgent: boolean): void {
   const refuse = (reason: string): HelmError =>
     new HelmError('wrong_state', `The prompt was not sent: ${reason}.`)
@@ -107,5 +107,4 @@ function assertListening(terminals: Terminals, terminalId: string, expectsAgent:
     Boolean(terminals.cliTypes.of(record)?.spawnCommand) && addresseeOf(terminals, record) === null
   if (hasLeft || (expectsAgent && !terminals.holdsAgent(record)))
     throw refuse('no agent runs in its terminal')
-  assertNoDialog(terminals, record)
 }

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { SECOND } from '../../platform/clock.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { escapeSequence } from '../../protocol/sequence.ts'
-import { untilAgentListens } from '../readiness.ts'
+import { untilAgentListens, waitsForAnswer } from '../readiness.ts'
 import type { OwnedRecord } from '../store.ts'
 import type { Terminals } from '../terminals.ts'
 
@@ -25,7 +25,7 @@ export async function pasteIntoAgent(
     check: () => assertListens(terminals, record),
   })
 
-  // A dialog that the agent does not report, such as whether to trust the folder, drops a paste without a sign.
+  // A dialog that is neither reported nor known by its last line drops a paste without a sign.
   for (const deadline = Date.now() + ECHO_PATIENCE; Date.now() < deadline; await delay(CHECK_INTERVAL)) {
     const { lines } = await terminals.read(record, undefined)
     if (!isDeepStrictEqual(lines, before.lines)) return { isShown: true }
@@ -39,14 +39,15 @@ function asInertText(text: string, takesPaste: boolean): string {
   return takesPaste ? printable : printable.replace(/[\n\t]+/g, ' ')
 }
 
-function assertListens(terminals: Terminals, record: OwnedRecord): void {
+async function assertListens(terminals: Terminals, record: OwnedRecord): Promise<void> {
+  const isAsking = await waitsForAnswer(terminals, record)
   if (!terminals.holdsAgent(record)) {
     throw new HelmError(
       'wrong_state',
       `No agent runs in terminal ${record.number}, and a shell might run the text. Start its agent first.`,
     )
   }
-  if (terminals.supervisor.liveOf(record.id)?.activity.state === 'blocked') {
+  if (isAsking) {
     throw new HelmError('blocked', `The agent in terminal ${record.number} asks something. Answer it first.`)
   }
 }

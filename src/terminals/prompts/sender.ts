@@ -59,11 +59,10 @@ export class PromptSender {
 
   async #assertListening(record: OwnedRecord): Promise<void> {
     const { terminals } = this.#dependencies
-    const terminal = terminals.view(record)
-    const { label } = terminal
+    const { label } = terminals.view(record)
     const refuse = (reason: string): HelmError =>
       new HelmError('blocked', `${reason}, or send it anyway (--force).`)
-    if (await waitsForAnswer(terminals, terminal)) {
+    if (await waitsForAnswer(terminals, record)) {
       throw refuse(`${label} waits for an answer, and would take the Enter for one. Answer it first`)
     }
     if (terminals.cliTypes.of(record)?.spawnCommand && terminals.isAtPrompt(record)) {

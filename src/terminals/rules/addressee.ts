@@ -1,7 +1,7 @@
 // Helm types by itself only into the program that it means.
 import { HelmError } from '../../protocol/errors.ts'
 import { namesIn } from '../foreground.ts'
-import { showsMenu } from '../readiness.ts'
+import { reportsDialog, waitsForAnswer } from '../readiness.ts'
 import type { OwnedRecord } from '../store.ts'
 import type { Terminals } from '../terminals.ts'
 
@@ -24,19 +24,14 @@ export function assertStillThere(terminals: Terminals, record: OwnedRecord, job:
   throw new HelmError('wrong_state', 'The program that it was meant for no longer runs there.')
 }
 
-/** An Enter would answer it. An error in a progress bar is no dialog. */
-function showsDialog(terminals: Terminals, { id }: OwnedRecord): boolean {
-  const activity = terminals.supervisor.liveOf(id)?.activity
-  return activity?.state === 'blocked' && activity.source !== 'progress'
-}
-
-export function assertNoDialog(terminals: Terminals, record: OwnedRecord): void {
-  if (showsDialog(terminals, record)) throw new HelmError('busy', 'Its agent waits for a person.')
-}
-
-export async function assertNoMenu(terminals: Terminals, record: OwnedRecord): Promise<void> {
-  if (!(await showsMenu(terminals, record))) return
-  throw new HelmError('busy', 'Its agent waits for a person, perhaps to ask whether you trust the folder.')
+/** With `answersMenu`, only a dialog that the agent reports is in the way. */
+export async function assertNoDialog(
+  terminals: Terminals,
+  record: OwnedRecord,
+  { answersMenu = false } = {},
+): Promise<void> {
+  const isAsking = answersMenu ? reportsDialog(terminals, record) : await waitsForAnswer(terminals, record)
+  if (isAsking) throw new HelmError('busy', 'Its agent waits for a person.')
 }
 
 export function isDialogError(error: unknown): boolean {

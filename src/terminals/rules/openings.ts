@@ -5,11 +5,11 @@ import type { Log } from '../../platform/log.ts'
 import { HelmError, messageOf } from '../../protocol/errors.ts'
 import { fillVariables } from '../../protocol/sequence.ts'
 import type { CliType } from '../../protocol/terminal-types.ts'
-import { showsMenu, untilAgentIsDrawn } from '../readiness.ts'
+import { untilAgentIsDrawn, waitsForAnswer } from '../readiness.ts'
 import type { OwnedRecord } from '../store.ts'
 import type { Terminals } from '../terminals.ts'
 import { PAUSE_AFTER_SUBMIT } from '../typist.ts'
-import { addresseeOf, assertNoDialog, assertNoMenu, assertStillThere, isDialogError } from './addressee.ts'
+import { addresseeOf, assertNoDialog, assertStillThere, isDialogError } from './addressee.ts'
 import type { Opening, RuleStates } from './states.ts'
 
 const AGENT_DELAY = 2 * SECOND
@@ -81,17 +81,16 @@ export class Openings {
     }
     await delay(Math.max(readyAt - Date.now(), 0), undefined, { signal })
     await untilAgentIsDrawn(terminals, record, signal)
-    if (await showsMenu(terminals, record))
+    if (await waitsForAnswer(terminals, record))
       notify(record, 'Its agent asks something. The initial prompt waits for your answer.')
 
     const job = addresseeOf(terminals, record)
     const check = async (): Promise<void> => {
       if (Date.now() > readyAt + LIFETIME)
         throw new HelmError('wrong_state', 'It has waited for ten minutes.')
-      await assertNoMenu(terminals, record)
+      await assertNoDialog(terminals, record)
       signal.throwIfAborted()
       assertStillThere(terminals, record, job)
-      assertNoDialog(terminals, record)
     }
     for (const [index, sequence] of opening.sequences.entries()) {
       const options = { mode: 'prompt', writeId: `${opening.id}:${index}`, check } as const

@@ -7,7 +7,7 @@ import type { PendingSend } from '../../protocol/terminals.ts'
 import { untilAgentListens } from '../readiness.ts'
 import type { OwnedRecord } from '../store.ts'
 import type { Terminals } from '../terminals.ts'
-import { addresseeOf, assertNoDialog, assertNoMenu, assertStillThere, isDialogError } from './addressee.ts'
+import { addresseeOf, assertNoDialog, assertStillThere, isDialogError } from './addressee.ts'
 import type { RuleStates } from './states.ts'
 
 const TIMER = 'pending-send'
@@ -108,10 +108,9 @@ export class PendingSends {
       writeId: pending.id,
       async check() {
         // The agent that hit a limit may show a menu, for which the sequence was written. A new one asks something else.
-        if (addresseeOf(terminals, record) !== job) await assertNoMenu(terminals, record)
+        await assertNoDialog(terminals, record, { answersMenu: addresseeOf(terminals, record) === job })
         if (!isWanted()) throw new HelmError('wrong_state', 'It was cancelled.')
         assertStillThere(terminals, record, job)
-        assertNoDialog(terminals, record)
       },
     })
   }
