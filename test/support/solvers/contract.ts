@@ -109,14 +109,14 @@ const CASES = {
     expect(helm.runs(started)).toHaveLength(1)
   },
 
-  async 'keeps the control token from the agent'({ helm, begin }) {
+  async 'keeps the control token from the agent, and its workspace can be cleaned and restored'({
+    helm,
+    begin,
+  }) {
     const item = await helm.settled(await begin('work'))
     expect(helm.runs(item)[0].env).toContain(`HELM_ITEM_NUMBER=${item.number}`)
     expect(helm.runs(item)[0].env).not.toContain(helm.token)
-  },
 
-  async 'cleans up and restores'({ helm, begin }) {
-    const item = await helm.settled(await begin('work'))
     await helm.act(item, 'status', { status: 'done' })
     await helm.act(item, 'clean')
     expect(existsSync(item.workspace.path)).toBe(false)
