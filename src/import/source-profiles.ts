@@ -1,5 +1,4 @@
-// The profiles of a config folder, and the Profile that each is to become.
-import { createHash } from 'node:crypto'
+import { sha256 } from '../platform/hash.ts'
 import type { Profiles } from '../profiles/profiles.ts'
 import { HelmError } from '../protocol/errors.ts'
 import { truncate } from '../protocol/text.ts'
@@ -60,7 +59,7 @@ export function readSourceProfiles(
     const name = freeName(asName(isUsable ? written : file.key), taken)
     taken.push(name)
     // The id finds the Profile again after it has been renamed.
-    const id = `profile-${createHash('sha256').update(`${file.key}\n${name}`).digest('hex').slice(0, 12)}`
+    const id = `profile-${sha256(`${file.key}\n${name}`).slice(0, 12)}`
     const existing = profiles.find(id) ?? profiles.find(name)
     if (existing?.archivedAt) {
       const message = `${file.path}: the Profile ${existing.name} is archived. Restore or rename it.`

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import { MINUTE, now } from '../platform/clock.ts'
 import { PermanentFailure } from '../platform/failures.ts'
+import { sha256 } from '../platform/hash.ts'
 import type { Setting } from '../platform/setting.ts'
 import type { Task } from './providers/provider.ts'
 import type { Tracker } from './trackers.ts'
@@ -80,7 +80,7 @@ function resume({ tracker, place, stored, since }: Scan): Watermark {
 
 function digestOfScope({ settings }: Tracker, place: string): string {
   const watched = { ...settings, apiToken: null, projects: null, taskBaseUrl: null, place }
-  return createHash('sha256').update(JSON.stringify(watched)).digest('hex').slice(0, 16)
+  return sha256(JSON.stringify(watched)).slice(0, 16)
 }
 
 function laterOf(first: string, second: string): string {

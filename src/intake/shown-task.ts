@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto'
 import { type Item, labelOf } from '../items/item.ts'
 import type { ItemStore } from '../items/store.ts'
+import { sha256 } from '../platform/hash.ts'
 import { asStorageError } from '../platform/storage-errors.ts'
 import { HelmError } from '../protocol/errors.ts'
 import { gistOf } from './task-gist.ts'
@@ -32,5 +32,5 @@ export function assertAsShown(item: Item, store: ItemStore): void {
 
 function digestOfCopy(item: Item, store: ItemStore): string | null {
   const { sourceTask } = store.texts(item)
-  return sourceTask && createHash('sha256').update(gistOf(sourceTask)).digest('hex')
+  return sourceTask && sha256(gistOf(sourceTask))
 }

@@ -3,13 +3,13 @@ import { type Item, labelOf } from '../items/item.ts'
 import type { EventDraft, Items } from '../items/store.ts'
 import { fromNow, HOUR, MINUTE, now, SECOND } from '../platform/clock.ts'
 import type { Database } from '../platform/database.ts'
+import { sha256 } from '../platform/hash.ts'
 import type { Outbox, Post } from '../platform/outbox.ts'
 import type { FeatureEvent } from '../protocol/daemon.ts'
 import { HelmError, messageOf } from '../protocol/errors.ts'
 import type { Candidate, KnowledgeDelivery, KnowledgeSnapshot } from '../protocol/knowledge.ts'
 import { plural } from '../protocol/text.ts'
 import type { Briefs } from './briefs.ts'
-import { hashOf } from './hash.ts'
 import { KnowledgeFailure } from './provider.ts'
 import type { KnowledgeProviders } from './providers.ts'
 import type { KnowledgeStore, StoredDelivery } from './store.ts'
@@ -68,7 +68,7 @@ export class Deliveries {
     const { id: snapshotId, projectSlug, providerId, providerProjectId } = snapshot
     const origin = { profileId: item.profileId, itemId: item.id, snapshotId }
     const batch = { ...origin, providerId, providerProjectId, candidates }
-    const idempotencyKey = hashOf(JSON.stringify({ ...batch, projectSlug }))
+    const idempotencyKey = sha256(JSON.stringify({ ...batch, projectSlug }))
     const known = this.#dependencies.store.deliveryWithKey(item.profileId, idempotencyKey)
     if (known) return known.id
     const delivery = newDelivery({ ...batch, id: randomUUID(), idempotencyKey, createdAt: now() })

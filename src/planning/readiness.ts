@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import { addressOf, type Item } from '../items/item.ts'
 import type { Items } from '../items/store.ts'
 import { MINUTE, now, SECOND } from '../platform/clock.ts'
+import { sha256 } from '../platform/hash.ts'
 import type { Log } from '../platform/log.ts'
 import { KeyedMutex } from '../platform/mutex.ts'
 import { HelmError, messageOf } from '../protocol/errors.ts'
@@ -89,9 +89,7 @@ export class Readiness {
     const planStatus = statusOf(plan, item.planStatus)
     const { checkedAt = '' } = item.planStatus ?? {}
     const watch = this.#watched.get(addressOf(item))
-    const digest = createHash('sha256')
-      .update(JSON.stringify([plan.files, plan.local, plan.issues]))
-      .digest('hex')
+    const digest = sha256(JSON.stringify([plan.files, plan.local, plan.issues]))
     const isEdited = Boolean(watch?.digest) && watch?.digest !== digest
     if (watch) watch.digest = digest
     if (isEdited || !isDeepStrictEqual({ ...planStatus, checkedAt }, item.planStatus)) {

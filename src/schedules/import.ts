@@ -1,8 +1,7 @@
-// The rows of a config folder's scheduled-tasks.yaml and scheduled-task-history.yaml.
-import { createHash } from 'node:crypto'
 import * as z from 'zod'
 import { HOUR, now } from '../platform/clock.ts'
 import type { Database } from '../platform/database.ts'
+import { sha256 } from '../platform/hash.ts'
 import type { Timers } from '../platform/timers.ts'
 import { validate } from '../platform/validation.ts'
 import { HelmError } from '../protocol/errors.ts'
@@ -121,7 +120,7 @@ export function importScheduledTasks(
   function addRun(row: unknown): void {
     const entry = validate(historyRow, row, 'It')
     const { taskId, ranAt, outcome } = entry
-    const id = createHash('sha256').update(`${taskId} ${ranAt}`).digest('hex').slice(0, 32)
+    const id = sha256(`${taskId} ${ranAt}`).slice(0, 32)
     const isTooOld = Date.now() - Date.parse(ranAt) > SCHEDULE_LIMITS.history.days * 24 * HOUR
     if (isTooOld || runs.find(id)) return
     const origin = {

@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto'
 import { constants, existsSync, readFileSync, statSync } from 'node:fs'
 import { copyFile, mkdir } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { glob } from 'tinyglobby'
 import { ifExists, isInside, realPath } from '../platform/files.ts'
+import { sha256 } from '../platform/hash.ts'
 import { HelmError } from '../protocol/errors.ts'
 import { excludeFiles } from './excludes.ts'
 import { gitList, tryGit } from './git.ts'
@@ -61,7 +61,7 @@ export function findEditedCopies({ path, copied }: Workspace): string[] {
 function hashOf(path: string): string | null {
   // Reading a pipe or a device, or a link to one, would never end.
   if (ifExists(() => statSync(path))?.isFile() === false) return 'no file'
-  return ifExists(() => createHash('sha256').update(readFileSync(path)).digest('hex').slice(0, 16))
+  return ifExists(() => sha256(readFileSync(path)).slice(0, 16))
 }
 
 /** False for a path that leads out of the worktree, or into a repository nested in the checkout. */

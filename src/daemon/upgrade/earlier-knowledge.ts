@@ -1,8 +1,8 @@
 import * as z from 'zod'
 import { newDelivery } from '../../knowledge/deliveries.ts'
-import { hashOf } from '../../knowledge/hash.ts'
 import { KnowledgeStore } from '../../knowledge/store.ts'
 import type { Database } from '../../platform/database.ts'
+import { sha256 } from '../../platform/hash.ts'
 import {
   type BriefPurpose,
   type BriefSource,
@@ -106,7 +106,7 @@ function toSnapshot(row: EarlierSnapshot): KnowledgeSnapshot {
     query: row.query,
     characterBudget: row.character_budget ?? countCodePoints(row.context),
     context: row.context,
-    contextHash: row.context_hash ?? hashOf(row.context),
+    contextHash: row.context_hash ?? sha256(row.context),
     manifest: Array.isArray(manifest) ? manifest : [],
     briefRef: row.provider_brief_ref ?? '',
     revision: row.provider_revision ?? '',

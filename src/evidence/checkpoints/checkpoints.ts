@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto'
+import { randomBytes } from 'node:crypto'
 import { existsSync, mkdirSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { labelOf } from '../../items/item.ts'
@@ -7,6 +7,7 @@ import { now } from '../../platform/clock.ts'
 import type { ConfigFile } from '../../platform/config/config-file.ts'
 import type { Database } from '../../platform/database.ts'
 import { isInside, realPath } from '../../platform/files.ts'
+import { sha256 } from '../../platform/hash.ts'
 import { KeyedMutex } from '../../platform/mutex.ts'
 import { profileFolder } from '../../platform/paths.ts'
 import { HelmError, messageOf } from '../../protocol/errors.ts'
@@ -180,7 +181,7 @@ export class Checkpoints {
     work: (site: Site) => Promise<Result>,
   ): Promise<Result> {
     const { dataFolder } = this.#dependencies
-    const name = createHash('sha256').update(workspace).digest('hex').slice(0, 16)
+    const name = sha256(workspace).slice(0, 16)
     const privateStore = join(profileFolder(dataFolder, profileId), 'checkpoints', `${name}.git`)
     // HEAD is read within the turn, since the one before may have moved it.
     return this.#turns.run(checkoutAround(workspace) ?? workspace, async () =>

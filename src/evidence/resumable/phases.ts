@@ -1,7 +1,8 @@
-import { createHash, randomUUID } from 'node:crypto'
+import { randomUUID } from 'node:crypto'
 import type * as z from 'zod'
 import { now } from '../../platform/clock.ts'
 import type { Database } from '../../platform/database.ts'
+import { sha256 } from '../../platform/hash.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import type { phaseRequest } from '../../protocol/ledger/requests.ts'
 import type { PhaseCheckpoint } from '../../protocol/ledger/resumable.ts'
@@ -51,7 +52,7 @@ export class Phases {
   /** The keys stand in sorted order, so that any program can work the same key out. */
   #keyOf({ input_hash, output_artifacts, phase, processed_items }: Phase): string {
     const identity = { input_hash, output_artifacts, phase, processed_items, task_id: this.#owner[1] }
-    return createHash('sha256').update(JSON.stringify(identity)).digest('hex')
+    return sha256(JSON.stringify(identity))
   }
 
   #select(rest: string, ...values: string[]): PhaseCheckpoint[] {

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto'
 import PostalMime, { type Address, type Attachment, type Email } from 'postal-mime'
 import type { IncomingFile } from '../../items/attachments.ts'
 import { decodeText, isUtf16, mendWindows1252 } from '../../platform/decode.ts'
+import { sha256 } from '../../platform/hash.ts'
 import { HelmError, messageOf } from '../../protocol/errors.ts'
 import { truncate } from '../../protocol/text.ts'
 import { LIMITS } from '../../protocol/values.ts'
@@ -57,9 +57,7 @@ function rawMessage(saved: Buffer): string {
 function idOf(email: Email, raw: string): string {
   const messageId = email.messageId?.trim().replace(/^<|>$/g, '')
   if (messageId && messageId.length < MAX_ID_CHARACTERS) return messageId
-  return createHash('sha256')
-    .update(messageId || raw.replaceAll('\r', ''))
-    .digest('hex')
+  return sha256(messageId || raw.replaceAll('\r', ''))
 }
 
 /** The parser decodes with Node's own decoder, which in some releases takes Windows-1252 for Latin-1. */

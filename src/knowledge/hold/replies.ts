@@ -1,6 +1,6 @@
 import * as z from 'zod'
+import { sha256 } from '../../platform/hash.ts'
 import { countCodePoints } from '../../protocol/text.ts'
-import { hashOf } from '../hash.ts'
 import { KnowledgeFailure } from '../provider.ts'
 
 // Keys that protocol 1 does not know are dropped, so that Hold can add one.
@@ -75,7 +75,7 @@ export function parseReply<Schema extends z.ZodType>(schema: Schema, json: unkno
 export function parseBrief(json: unknown, characterBudget: number): BriefReply {
   const brief = parseReply(briefReply, json)
   if (countCodePoints(brief.context) > characterBudget) throw invalidReply('the brief is over its budget')
-  if (hashOf(brief.context) !== brief.hash) throw invalidReply('the brief does not match its hash')
+  if (sha256(brief.context) !== brief.hash) throw invalidReply('the brief does not match its hash')
   assertManifest(brief)
   return brief
 }
@@ -89,7 +89,7 @@ function assertManifest({ context, manifest }: BriefReply): void {
     if (start > end || end > context.length) throw refuse('lies outside the brief')
     if (start < previousEnd) throw refuse('overlaps the one before it')
     const slice = context.slice(start, end)
-    if (hashOf(slice) !== contentHash) throw refuse('does not match its hash')
+    if (sha256(slice) !== contentHash) throw refuse('does not match its hash')
     if (countCodePoints(slice) !== characterCount) throw refuse('does not match its character count')
     seen.add(sourceId)
     previousEnd = end

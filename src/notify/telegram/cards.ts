@@ -1,7 +1,6 @@
-// The messages from which a person decides on an Item or an approval.
-import { createHash } from 'node:crypto'
 import { type Item, labelOf, taskContext } from '../../items/item.ts'
 import { toRow } from '../../items/row.ts'
+import { sha256 } from '../../platform/hash.ts'
 import { toCard } from '../../protocol/cards.ts'
 import type { Approval } from '../../protocol/ledger/approvals.ts'
 import { revealControls, truncate } from '../../protocol/text.ts'
@@ -29,7 +28,7 @@ export function seenOf({ items }: BotServices, item: Item): SeenItem {
     id,
     status,
     since: toCard(toRow(item)).since,
-    task: createHash('sha256').update(task).digest('hex'),
+    task: sha256(task),
     askedAt: question?.answer === null ? question.askedAt : null,
   }
 }

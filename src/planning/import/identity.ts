@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto'
 import type { Item } from '../../items/item.ts'
 import type { ItemStore } from '../../items/store.ts'
+import { sha256 } from '../../platform/hash.ts'
 import type { ItemSource } from '../../protocol/items.ts'
 import type { Plan } from './plan.ts'
 
@@ -16,7 +16,7 @@ export function isUuid(planId: string): boolean {
 
 /** The Item id of a plan whose own is no UUID, or is taken in another Profile. The same at every import. */
 export function derivedId(profileId: string, planId: string): string {
-  const digest = createHash('sha256').update(`${profileId} ${planId.toLowerCase()}`).digest('hex')
+  const digest = sha256(`${profileId} ${planId.toLowerCase()}`)
   return digest.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5')
 }
 

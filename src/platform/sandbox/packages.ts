@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto'
 import { homedir } from 'node:os'
 import { basename, join } from 'node:path'
 import type { Environment } from '../environment.ts'
+import { sha256 } from '../hash.ts'
 
 export const REGISTRIES = [
   'registry.npmjs.org',
@@ -44,7 +44,7 @@ const CACHE_VARIABLES = {
 
 /** One for each repository, and never the user's own caches: what lies in those is later run outside the sandbox. */
 export function cacheFolderOf(repoPath: string): string {
-  const id = createHash('sha256').update(repoPath).digest('hex').slice(0, 12)
+  const id = sha256(repoPath).slice(0, 12)
   const name = basename(repoPath).replace(/[^\w.-]/g, '_')
   return join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'helm-sandbox', `${name}-${id}`)
 }

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto'
 import { lstatSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { packagePath } from '../../platform/build-info.ts'
 import { ifExists, replaceUserFile } from '../../platform/files.ts'
+import { sha256 } from '../../platform/hash.ts'
 import type { HookStatus } from '../../protocol/ledger/edits.ts'
 import { shellLine } from '../../protocol/text.ts'
 import {
@@ -78,7 +78,5 @@ function readSettings(helix: Helix): Buffer | null {
 }
 
 function hashOfSettings(helix: Helix): string {
-  return createHash('sha256')
-    .update(readSettings(helix) ?? '')
-    .digest('hex')
+  return sha256(readSettings(helix) ?? '')
 }

@@ -1,7 +1,6 @@
-// A Profile's YAML as text, for an editor. Unlike other edits, these also work on a file that is broken.
-import { createHash } from 'node:crypto'
 import { join } from 'node:path'
 import { decodeText } from '../../platform/decode.ts'
+import { sha256 } from '../../platform/hash.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { CLI_TYPE_LIMITS, type SetupCheck, type SetupFile } from '../../protocol/terminal-types.ts'
 import { formatBytes, listChoices } from '../../protocol/text.ts'
@@ -31,7 +30,7 @@ export function fileOf(folder: string, name: string): SetupFile {
   }
   const path = join(folder, name)
   const text = readYamlText(path) ?? ''
-  return { name, path, text, revision: createHash('sha256').update(text).digest('hex').slice(0, 16) }
+  return { name, path, text, revision: sha256(text).slice(0, 16) }
 }
 
 /** Of the files as they are, or as they would be with the candidate in place of one. */

@@ -1,10 +1,8 @@
-// What `helm import` adds to the recycle bin and the overview. Each function joins the caller's transaction, takes
-// values as YAML gives them, and adds nothing a second time.
-import { createHash } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import * as z from 'zod'
 import { now } from '../../platform/clock.ts'
 import type { Database } from '../../platform/database.ts'
+import { sha256 } from '../../platform/hash.ts'
 import { expandPath } from '../../platform/paths.ts'
 import { describeIssue, plainMessages } from '../../platform/validation.ts'
 import {
@@ -69,7 +67,7 @@ type Row = z.output<typeof sessionRow> & { closedAt?: number }
  */
 export function terminalIdOf(sessionId: string): string {
   if (UUID.test(sessionId)) return sessionId
-  const hex = createHash('sha256').update(sessionId).digest('hex')
+  const hex = sha256(sessionId)
   return hex.replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, '$1-$2-$3-$4-$5')
 }
 

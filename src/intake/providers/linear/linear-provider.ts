@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto'
 import { PermanentFailure } from '../../../platform/failures.ts'
+import { sha256 } from '../../../platform/hash.ts'
 import type { ProjectConfig } from '../../../protocol/config.ts'
 import type { TaskAttachment, TaskContext } from '../../../protocol/items.ts'
 import type { LinearConfig } from '../../../protocol/provider-config.ts'
@@ -175,6 +175,6 @@ function unknownName(problem: string, known: string[], setting: string): Permane
 
 /** In the form of version 4, the only one that Linear takes. */
 function uuidFrom(text: string): string {
-  const hex = createHash('sha256').update(text).digest('hex')
+  const hex = sha256(text)
   return hex.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5')
 }
