@@ -1,3 +1,4 @@
+import { parseJson } from '../platform/json.ts'
 import type { Activity, ToolKind } from '../protocol/attempts.ts'
 import { lastLines } from '../protocol/text.ts'
 import type { AgentEnding, ProcessEnd } from './agent.ts'
@@ -32,11 +33,7 @@ export function count(value: unknown): number {
 
 export function parseEvent(line: string): Fields {
   if (!line.trimStart().startsWith('{')) return {}
-  try {
-    return fields(JSON.parse(line))
-  } catch {
-    return {}
-  }
+  return fields(parseJson(line))
 }
 
 /** A session id becomes an argument on resume, so only a plain one is kept. */

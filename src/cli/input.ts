@@ -2,7 +2,7 @@ import { createReadStream, fstatSync } from 'node:fs'
 import type { Readable } from 'node:stream'
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { decodeText } from '../platform/decode.ts'
-import { parseJson } from '../platform/json.ts'
+import { isObject, parseJson } from '../platform/json.ts'
 import { expandPath } from '../platform/paths.ts'
 import type { HelmClient } from '../protocol/client.ts'
 import { codeOf, HelmError, messageOf } from '../protocol/errors.ts'
@@ -211,6 +211,6 @@ export async function projectHere(client: HelmClient, otherwise = ''): Promise<s
 /** For a flag that takes a JSON object. */
 export function jsonObject(text: string): Record<string, unknown> {
   const value = parseJson(text)
-  if (typeof value === 'object' && !Array.isArray(value)) return value as Record<string, unknown>
+  if (isObject(value)) return value
   throw new InvalidArgumentError('It must be a JSON object, such as \'{"ok": true}\'.')
 }

@@ -1,5 +1,6 @@
 // Sessions, the recycle bin, drafts and templates: read first, and stored within the import's transaction.
-import { isObject, type JsonObject } from '../platform/config/parse.ts'
+
+import { isObject, type JsonObject } from '../platform/json.ts'
 import type { RecordCounts } from '../protocol/config-import.ts'
 import { BinStore } from '../terminals/desk/bin-store.ts'
 import {

@@ -1,6 +1,6 @@
 // The files of a config folder that hold records, as plain data that still knows its lines.
 import { isMap, isSeq } from 'yaml'
-import { isObject, type JsonObject } from '../platform/config/parse.ts'
+import { isObject, type JsonObject } from '../platform/json.ts'
 import type { HelmError } from '../protocol/errors.ts'
 import { respell, type Shape, withFields } from '../terminals/cli-types/shape.ts'
 import { keyOf, type YamlFile } from '../terminals/cli-types/yaml-file.ts'

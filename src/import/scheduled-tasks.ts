@@ -1,7 +1,7 @@
 import type { ItemStore } from '../items/store.ts'
 import { findByHumanId, findByPlanId } from '../planning/import/identity.ts'
-import { isObject, type JsonObject } from '../platform/config/parse.ts'
 import type { Database } from '../platform/database.ts'
+import { isObject, type JsonObject } from '../platform/json.ts'
 import type { Timers } from '../platform/timers.ts'
 import type { RecordCounts } from '../protocol/config-import.ts'
 import type { FeatureEvent } from '../protocol/daemon.ts'

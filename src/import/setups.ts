@@ -1,7 +1,7 @@
 // Works out, in memory, what each Profile's YAML is to be.
 import { join } from 'node:path'
 import { isScalar, isSeq } from 'yaml'
-import { isObject } from '../platform/config/parse.ts'
+import { isObject } from '../platform/json.ts'
 import type { ImportedProfile } from '../protocol/config-import.ts'
 import type { CliType } from '../protocol/terminal-types.ts'
 import { setupFolder } from '../terminals/cli-types/cli-types.ts'

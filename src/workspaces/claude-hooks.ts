@@ -5,6 +5,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { setValue } from '../platform/config/jsonc-edit.ts'
 import { decodeText, isUtf16 } from '../platform/decode.ts'
 import { ifExists, realPath, replaceUserFile } from '../platform/files.ts'
+import { isObject } from '../platform/json.ts'
 import { locateInJsonc, parseJsonc } from '../platform/jsonc.ts'
 import { HelmError } from '../protocol/errors.ts'
 import type { HookStatus } from '../protocol/ledger/edits.ts'
@@ -85,7 +86,7 @@ function readClaudeSettings(path: string): { hooks?: Hooks; disableAllHooks?: un
     throw new HelmError('invalid_config', locateInJsonc(text, path, keys) + problem)
   }
   const object = (value: unknown, keys: Keys): Record<string, unknown> =>
-    typeof value === 'object' && value && !Array.isArray(value) ? { ...value } : refuse(keys, 'an object')
+    isObject(value) ? { ...value } : refuse(keys, 'an object')
   const objects = (value: unknown, keys: Keys): Record<string, unknown>[] =>
     Array.isArray(value)
       ? value.map((entry, index) => object(entry, [...keys, index]))

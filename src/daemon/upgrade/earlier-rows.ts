@@ -1,6 +1,7 @@
 import * as z from 'zod'
 import { type ItemTexts, type NewItem, newTrackerLink } from '../../items/item.ts'
 import { withLoopChoices } from '../../items/loop-settings.ts'
+import { parseJson } from '../../platform/json.ts'
 import { type Config, findProject } from '../../protocol/config.ts'
 import type { ErrorPhase, ItemSource, RunOutcome, WorkMode } from '../../protocol/items.ts'
 import { AGENT_NAMES, EFFORTS, STATUSES, type Status, WORKSPACE_MODES } from '../../protocol/values.ts'
@@ -27,11 +28,7 @@ const payloadSchema = z.looseObject({
 
 /** Text that is not JSON reads as absent here, and stays in the earlier table. */
 export function parseColumn<Value>(text: string | null | undefined): Value | null {
-  try {
-    return JSON.parse(text ?? 'null')
-  } catch {
-    return null
-  }
+  return (parseJson(text ?? '') ?? null) as Value | null
 }
 
 /** SQLite's `datetime('now')` is UTC, but says neither T nor Z. */

@@ -1,3 +1,4 @@
+import { isObject } from '../../platform/json.ts'
 import { didYouMean } from '../../platform/suggest.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { listChoices, revealControls } from '../../protocol/text.ts'
@@ -10,7 +11,7 @@ export interface Source {
 }
 
 export function isTable(value: unknown): value is Values {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Date)
+  return isObject(value) && !(value instanceof Date)
 }
 
 /** Reads one TOML table key by key, since the CLI loads no zod. A refusal names the file, the table and the key. */

@@ -1,4 +1,5 @@
 import { decodeText } from '../../platform/decode.ts'
+import { isObject } from '../../platform/json.ts'
 import { parseJsonc } from '../../platform/jsonc.ts'
 import { validate } from '../../platform/validation.ts'
 import { parseYaml } from '../../platform/yaml.ts'
@@ -48,13 +49,13 @@ class FileReader {
   }
 
   #readDocument(document: unknown): void {
-    const fields = isFields(document) ? document : {}
+    const fields = isObject(document) ? document : {}
     if (Array.isArray(document)) {
       this.#readPlans(document, '', {})
     } else if ('id' in fields || 'title' in fields) {
       this.#attempt('', () => this.#readPlan(fields))
     } else if ('plans' in fields || 'dependencies' in fields) {
-      if (isFields(fields.plans)) this.#readFolders(fields.plans)
+      if (isObject(fields.plans)) this.#readFolders(fields.plans)
       else this.#readPlans(fields.plans, '', {})
       this.#readLinks(fields.dependencies, '')
     } else {
@@ -65,7 +66,7 @@ class FileReader {
   #readFolders(folders: Fields): void {
     for (const [dirPath, folder] of Object.entries(folders)) {
       const within = ` of ${dirPath}`
-      if (isFields(folder) && 'items' in folder) {
+      if (isObject(folder) && 'items' in folder) {
         this.#readPlans(folder.items, within, { dirPath: folder.dirPath ?? dirPath })
         this.#readLinks(folder.dependencies, within)
       } else if (folder !== null) {
@@ -76,9 +77,9 @@ class FileReader {
 
   #readPlans(list: unknown, within: string, defaults: Fields): void {
     for (const [index, entry] of this.#entriesOf(list, `plans${within}`)) {
-      const title = isFields(entry) && typeof entry.title === 'string' ? firstLine(entry.title) : ''
+      const title = isObject(entry) && typeof entry.title === 'string' ? firstLine(entry.title) : ''
       const place = `, plan ${index + 1}${within}${title && ` ("${truncate(title, 60)}")`}`
-      this.#attempt(place, () => this.#readPlan(isFields(entry) ? { ...defaults, ...entry } : entry))
+      this.#attempt(place, () => this.#readPlan(isObject(entry) ? { ...defaults, ...entry } : entry))
     }
   }
 
@@ -138,8 +139,4 @@ function parseDocument(text: string, file: string): unknown {
   const cause = firstLine(error.message).replace(/; please use .*/, '')
   const line = text.slice(0, error.pos[0]).split('\n').length
   throw new HelmError('invalid_input', `${file}, line ${line}: not valid YAML (${cause}). Correct that line.`)
-}
-
-function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
 }

@@ -1,8 +1,8 @@
 import type { Config } from '../../protocol/config.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import type { ConfigChange } from '../../protocol/requests.ts'
+import { isObject } from '../json.ts'
 import { nameOf } from './edit.ts'
-import { isObject } from './parse.ts'
 
 /** The config with each change made. The result is not validated yet. */
 export function withChanges(config: Config, changes: ConfigChange[]): unknown {

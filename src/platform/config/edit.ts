@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { JSONPath } from 'jsonc-parser'
+import { isObject } from '../json.ts'
 import { isWritten, setValue } from './jsonc-edit.ts'
-import { isObject } from './parse.ts'
 
 /** `parsed` without the defaults that were filled in, so that a key which was left out is removed from the file. */
 export function asSubmitted(parsed: unknown, submitted: unknown): unknown {

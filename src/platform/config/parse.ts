@@ -2,22 +2,18 @@ import { dirname } from 'node:path'
 import * as z from 'zod'
 import { toDotPath } from 'zod/v4/core'
 import { type Config, configSchema } from '../../protocol/config.ts'
+import type { JsonObject } from '../json.ts'
 import { locateInJsonc, parseJsonc } from '../jsonc.ts'
 import { expandPath } from '../paths.ts'
 import { didYouMean } from '../suggest.ts'
 import { describeIssue, invalid, plainMessages } from '../validation.ts'
 
-export type JsonObject = Record<string, unknown>
 type Issue = z.core.$ZodIssue
 
 export interface ParsedConfig {
   /** With defaults filled in and paths made absolute. */
   config: Config
   warnings: string[]
-}
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
 }
 
 export function parseConfigText(text: string, path: string): ParsedConfig {

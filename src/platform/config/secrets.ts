@@ -3,7 +3,7 @@ import { HelmError } from '../../protocol/errors.ts'
 import type { ChannelSettings } from '../../protocol/notify-config.ts'
 import { allProviders, type ProviderConfig } from '../../protocol/provider-config.ts'
 import { providerIdOf } from '../../protocol/values.ts'
-import { isObject, type JsonObject } from './parse.ts'
+import { isObject, type JsonObject } from '../json.ts'
 
 export const REDACTED = '********'
 

@@ -1,10 +1,11 @@
+import { isObject } from '../../platform/json.ts'
 import { didYouMean } from '../../platform/suggest.ts'
 import { messageOf } from '../../protocol/errors.ts'
 import { SIGNAL_NAMES, type SkillProblem, type SkillScope, type SkillsConfig } from '../../protocol/skills.ts'
 import { truncate } from '../../protocol/text.ts'
 import { readEditedFile } from '../store/files.ts'
 import { configPath, type Helix } from '../store/helix.ts'
-import { isMapping, YamlSource } from '../store/yaml-source.ts'
+import { YamlSource } from '../store/yaml-source.ts'
 import { SETTINGS, type SettingValue } from './settings.ts'
 
 export interface ResolvedSetting {
@@ -59,7 +60,7 @@ function readValues(path: string, problems: SkillProblem[]): Map<string, Setting
     else if (setting)
       report('error', `${key} must be ${setting.expected}, not ${truncate(JSON.stringify(value), 40)}.`)
     else if (keys.length > 0 && !isSection(key)) report('warning', describeUnknownKey(key))
-    else if (!isMapping(value)) report('error', `${key || 'The file'} must be a map of keys and values.`)
+    else if (!isObject(value)) report('error', `${key || 'The file'} must be a map of keys and values.`)
     else for (const [name, inner] of Object.entries(value)) visit(source, [...keys, name], inner)
   }
 

@@ -1,9 +1,10 @@
 import { type Document, isMap, isScalar, Scalar, type YAMLMap } from 'yaml'
 import { replaceUserFile } from '../../platform/files.ts'
+import { isObject } from '../../platform/json.ts'
 import { parseYaml } from '../../platform/yaml.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { readEditedFile } from '../store/files.ts'
-import { isMapping, YamlSource } from '../store/yaml-source.ts'
+import { YamlSource } from '../store/yaml-source.ts'
 import { describeUnknownKey } from './cascade.ts'
 import { SETTINGS, type SettingDefinition, type SettingValue } from './settings.ts'
 
@@ -40,7 +41,7 @@ export function parseSetting(key: string, typed: string): SettingValue {
 export function saveSetting(path: string, key: string, value: SettingValue | undefined): void {
   const text = readEditedFile(path) ?? ''
   const source = new YamlSource(path, text)
-  if (source.value !== null && !isMapping(source.value)) {
+  if (source.value !== null && !isObject(source.value)) {
     throw source.refuse([], 'The file must be a map of keys and values.')
   }
   const keys = source.document.has(key) ? [key] : key.split('.')

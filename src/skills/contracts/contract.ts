@@ -1,8 +1,9 @@
+import { isObject } from '../../platform/json.ts'
 import { didYouMean } from '../../platform/suggest.ts'
 import { messageOf } from '../../protocol/errors.ts'
 import { type Contract, SIGNAL_NAMES, type Trigger, VALUE_TYPES } from '../../protocol/skills.ts'
 import { listChoices } from '../../protocol/text.ts'
-import { isMapping, type Keys, type YamlSource } from '../store/yaml-source.ts'
+import type { Keys, YamlSource } from '../store/yaml-source.ts'
 
 export const CONTRACT_KEYS = ['inputs', 'outputs', 'triggers', 'dependencies', 'metrics']
 export const NAME_RULE = 'at most 64 lower-case letters, digits and single hyphens'
@@ -106,7 +107,7 @@ class ContractReader {
   }
 
   #map(keys: Keys, value: unknown, what: string, known?: string[]): Record<string, unknown> {
-    if (!isMapping(value)) this.#refuse(keys, `${what} must be a map of keys and values.`)
+    if (!isObject(value)) this.#refuse(keys, `${what} must be a map of keys and values.`)
     const stray = known && Object.keys(value).find((key) => !known.includes(key))
     if (known && stray !== undefined) {
       const hint = didYouMean(stray, known) || ` It takes ${listChoices(known)}.`

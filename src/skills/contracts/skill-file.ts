@@ -1,8 +1,9 @@
 import { basename, dirname } from 'node:path'
 import { stringify } from 'yaml'
+import { isObject } from '../../platform/json.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import type { Contract, Skill, SkillScope, Trigger } from '../../protocol/skills.ts'
-import { isMapping, YamlSource } from '../store/yaml-source.ts'
+import { YamlSource } from '../store/yaml-source.ts'
 import { CONTRACT_KEYS, isSkillName, NAME_RULE, readContract } from './contract.ts'
 
 const FRONT_MATTER = /^(\s*---[^\S\n]*\n)([\s\S]*?)(?<=\n)---[^\S\n]*(?:\n|$)/
@@ -22,7 +23,7 @@ export function parseSkill(
     throw new HelmError('invalid_config', `${path}, line 1: ${problem}`)
   }
   const source = new YamlSource(path, yaml, opening.split('\n').length - 1)
-  const fields = isMapping(source.value) ? source.value : {}
+  const fields = isObject(source.value) ? source.value : {}
   const body = text.slice(head.length).trim()
   const skill: Skill = {
     name: readName(source, fields.name),
@@ -78,7 +79,7 @@ function readDescription(source: YamlSource, written: unknown): string {
 }
 
 function contractIn(source: YamlSource, metadata: unknown): Contract {
-  const written = isMapping(metadata) ? metadata.helix : null
+  const written = isObject(metadata) ? metadata.helix : null
   if (typeof written !== 'string') return readContract(source, CONTRACT_PLACE, written)
   const block = new YamlSource(source.path, written, source.lineOf(CONTRACT_PLACE))
   return readContract(block, [], block.value)

@@ -57,10 +57,6 @@ export class YamlSource {
   }
 }
 
-export function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
-}
-
 /** Text that was pasted from a page has no-break spaces, which YAML takes for letters. */
 function withPlainSpaces(text: string): string {
   return text.replaceAll('\u00a0', ' ')

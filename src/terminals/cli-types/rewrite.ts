@@ -1,7 +1,7 @@
 // Writes only what differs between two values, so that the rest keeps its comments, its style and its unknown keys.
 import { isDeepStrictEqual } from 'node:util'
 import { isAlias, isMap, isNode, isScalar, isSeq, type Node, type YAMLMap, type YAMLSeq } from 'yaml'
-import { isObject, type JsonObject } from '../../platform/config/parse.ts'
+import { isObject, type JsonObject } from '../../platform/json.ts'
 import { asBlock, type YamlFile } from './yaml-file.ts'
 
 /** `before` is what the map reads as now. A key that `after` lacks, or has as null, is removed. */

@@ -2,7 +2,7 @@
 import { distance } from 'fastest-levenshtein'
 import { isMap, isScalar, isSeq, type Pair, type YAMLMap } from 'yaml'
 import * as z from 'zod'
-import { isObject } from '../../platform/config/parse.ts'
+import { isObject } from '../../platform/json.ts'
 import { describeIssue, plainMessages } from '../../platform/validation.ts'
 import { isMerge, keyOf, rekey, type YamlFile } from './yaml-file.ts'
 

@@ -1,6 +1,6 @@
 import * as z from 'zod'
 import { toDotPath } from 'zod/v4/core'
-import { isObject } from '../../../platform/config/parse.ts'
+import { isObject } from '../../../platform/json.ts'
 import { readExpression } from './expression.ts'
 import type { Flaw, Inspection } from './inspection.ts'
 import { type Keys, readYaml, Structured } from './structured.ts'

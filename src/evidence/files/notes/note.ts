@@ -1,4 +1,4 @@
-import { isObject } from '../../../platform/config/parse.ts'
+import { isObject } from '../../../platform/json.ts'
 import type { Flaw, Inspection, Link } from './inspection.ts'
 import { readMarkdown } from './markdown.ts'
 import { readYaml, Structured } from './structured.ts'
