@@ -1,4 +1,6 @@
 // Times as programs print them for people. Each reader looks only at the start of its text.
+
+import { sum } from '../protocol/numbers.ts'
 import { DAY, HOUR, MINUTE, SECOND } from './clock.ts'
 import { instantsOf, LOCAL_ZONE, type Zone, zoneNamed } from './time-zones.ts'
 
@@ -28,7 +30,7 @@ export function readDuration(text: string): number | null {
   const lengths = amounts.map(
     ([, count, unit = '']) => Number(count) * (UNITS[unit.charAt(0).toLowerCase()] ?? 0),
   )
-  return Math.round(lengths.reduce((sum, length) => sum + length))
+  return Math.round(sum(lengths))
 }
 
 /**

@@ -1,5 +1,6 @@
 import type { Call } from './call.ts'
 import { HelmError } from './errors.ts'
+import { sum } from './numbers.ts'
 import { plural } from './text.ts'
 import type { Status } from './values.ts'
 
@@ -77,7 +78,7 @@ export function pickPlanFiles(paths: string[]): string[] {
 }
 
 export function assertImportFits(sizes: number[]): void {
-  const bytes = sizes.reduce((sum, size) => sum + size, 0)
+  const bytes = sum(sizes)
   if (sizes.length <= IMPORT_LIMITS.files && bytes <= IMPORT_LIMITS.bytes) return
   throw tooMuchToImport(`${IMPORT_LIMITS.files} files and ${IMPORT_LIMITS.bytes / 1024 / 1024} MiB`)
 }

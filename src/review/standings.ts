@@ -4,6 +4,7 @@ import { type Item, isFinished, isKept } from '../items/item.ts'
 import { toRow } from '../items/row.ts'
 import { noteMovedBranches } from '../items/stale.ts'
 import type { ItemStore } from '../items/store.ts'
+import { sum } from '../protocol/numbers.ts'
 import type { Standing } from '../protocol/review.ts'
 import { listChanges } from '../workspaces/diff.ts'
 import { compareEvidence, type Evidence, explainDifference } from './ranking.ts'
@@ -76,8 +77,4 @@ async function measure(repoPath: string, base: string, head: string): Promise<St
 
 function durationOf({ createdAt, state }: StoredAttempt): number {
   return (state.finishedAt ? Date.parse(state.finishedAt) : Date.now()) - Date.parse(createdAt)
-}
-
-function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0)
 }

@@ -1,3 +1,4 @@
+import { mean } from '../protocol/numbers.ts'
 import {
   type SignalName,
   SKILL_LIMITS,
@@ -15,7 +16,6 @@ import { damagedRecords, openSessions } from './sessions/records.ts'
 import { latest, type Usage, usageOf } from './sessions/usage.ts'
 import { checkHooks } from './setup/health.ts'
 import { skillsFolder } from './store/helix.ts'
-import { mean } from './tournaments/mean.ts'
 import type { Project } from './tournaments/project.ts'
 import { listStandings } from './tournaments/views.ts'
 

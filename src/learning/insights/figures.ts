@@ -1,8 +1,9 @@
 import { roundCost } from '../../evidence/attempts.ts'
 import { groupBy } from '../../platform/group-by.ts'
 import type { Breakdown, Figure, Figures, Rate, Worker } from '../../protocol/insights.ts'
+import { sum } from '../../protocol/numbers.ts'
 import type { Verdict } from '../verdict.ts'
-import { type History, sum } from './histories.ts'
+import type { History } from './histories.ts'
 
 /** For an interval of 95%. */
 const Z = 1.96

@@ -3,6 +3,7 @@ import type { Item } from '../../items/item.ts'
 import type { Database } from '../../platform/database.ts'
 import { groupBy } from '../../platform/group-by.ts'
 import type { Worker } from '../../protocol/insights.ts'
+import { sum } from '../../protocol/numbers.ts'
 import { isUnderWay, MERGE_EVENTS, type Standing, type Verdict, verdictOf } from '../verdict.ts'
 import type { Digest, Digests, TryResult } from './digests.ts'
 
@@ -123,8 +124,4 @@ function firstTryOf(attempts: Digest[]): History['firstTry'] {
   const result = attempts[end]?.result
   const worked = attempts.slice(0, end + 1).filter(({ hasWorked }) => hasWorked)
   return result && worked.length > 0 ? { worker: workerOf(worked), result } : null
-}
-
-export function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0)
 }

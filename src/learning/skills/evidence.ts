@@ -1,5 +1,6 @@
 import type { StoredAttempt } from '../../evidence/attempts.ts'
 import type { TimelineEntry } from '../../protocol/attempts.ts'
+import { sum } from '../../protocol/numbers.ts'
 import type { PullRequestStatus } from '../../protocol/pull-requests.ts'
 import type { SessionEvent, SessionOutcome } from '../../protocol/skills.ts'
 import { countComments } from '../../review/follow-up.ts'
@@ -38,7 +39,7 @@ export function evidenceOf(work: SessionWork): SessionEvidence {
   const standing = results.findLast(hasLeftWork) ?? attempts.findLast(hasLeftWork)
   // Asking again is a correction only once there was a result to correct.
   const later = attempts.filter(({ spec }) => spec.number > (results[0]?.spec.number ?? Infinity))
-  const comments = later.reduce((sum, attempt) => sum + commentsOf(attempt), 0)
+  const comments = sum(later.map(commentsOf))
   const outcome: SessionOutcome = {
     finished: standing?.state.agent?.kind === 'completed' && standing.state.ending?.outcome !== 'unfinished',
     ...checksOf(standing, work),

@@ -1,8 +1,8 @@
 import type { ToolKind } from '../../protocol/attempts.ts'
+import { mean } from '../../protocol/numbers.ts'
 import type { Skill } from '../../protocol/skills.ts'
 import { listChoices } from '../../protocol/text.ts'
 import { matchTriggers } from '../pipeline/triggers.ts'
-import { mean } from '../tournaments/mean.ts'
 import type { Finding } from './candidates.ts'
 import type { Cluster, Session } from './clusters.ts'
 

@@ -1,4 +1,4 @@
-import { mean, sum } from '../tournaments/mean.ts'
+import { mean, sum } from '../../protocol/numbers.ts'
 import { pick, type Random, seededRandom } from '../tournaments/random.ts'
 
 type Vector = number[]

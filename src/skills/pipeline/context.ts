@@ -1,4 +1,5 @@
 import { dirname } from 'node:path'
+import { sum } from '../../protocol/numbers.ts'
 import { SKILL_LIMITS, type Skill } from '../../protocol/skills.ts'
 import { truncate } from '../../protocol/text.ts'
 import { buildPipeline } from './graph.ts'
@@ -38,7 +39,7 @@ export function assembleContext(skills: Skill[], prompt: string | null): Context
 function thoseThatFit(pipeline: Skill[]): Set<Skill> {
   const sizeOf = (skill: Skill): number => SEPARATOR.length + section(skill).length
   let room = SKILL_LIMITS.contextCharacters - PREFACE.length
-  if (pipeline.reduce((sum, skill) => sum + sizeOf(skill), 0) <= room) return new Set(pipeline)
+  if (sum(pipeline.map(sizeOf)) <= room) return new Set(pipeline)
 
   room -= SEPARATOR.length + NOTE_CHARACTERS
   const kept = new Set<Skill>()

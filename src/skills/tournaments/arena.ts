@@ -1,4 +1,5 @@
 import { now } from '../../platform/clock.ts'
+import { mean } from '../../protocol/numbers.ts'
 import type { Skill } from '../../protocol/skills.ts'
 import { type Decision, type Evidence, type Exit, TOURNAMENT_LIMITS } from '../../protocol/tournaments.ts'
 import { loadCatalog } from '../contracts/load.ts'
@@ -13,7 +14,6 @@ import {
   type Verdict,
   verdictOn,
 } from './e-process.ts'
-import { mean } from './mean.ts'
 import { countPairs, type Observation, observe, presentPairs, uncountedPairs } from './pairs.ts'
 import { type Project, requireSkill } from './project.ts'
 import {

@@ -1,5 +1,5 @@
+import { mean } from '../../protocol/numbers.ts'
 import { TOURNAMENT_LIMITS } from '../../protocol/tournaments.ts'
-import { mean } from './mean.ts'
 import { activeEntrants, type Entrant, type Pair, type Tournament } from './tournament.ts'
 
 /** A bettor with no edge ever multiplies their stake by 20 in at most 1 game of 20, however often they look. */

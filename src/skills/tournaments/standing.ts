@@ -1,9 +1,9 @@
+import { mean } from '../../protocol/numbers.ts'
 import { type SessionRecord, SIGNAL_NAMES, type Signals } from '../../protocol/skills.ts'
 import { type SkillStanding, TOURNAMENT_LIMITS } from '../../protocol/tournaments.ts'
 import { scoreOf } from '../scoring/score.ts'
 import { usageOf } from '../sessions/usage.ts'
 import type { Arena } from './arena.ts'
-import { mean } from './mean.ts'
 import { BASELINE, type Entrant, type Tournament } from './tournament.ts'
 
 const LOW_SCORE = 0.6

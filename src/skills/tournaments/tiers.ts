@@ -1,6 +1,6 @@
+import { mean } from '../../protocol/numbers.ts'
 import type { SkillsConfig } from '../../protocol/skills.ts'
 import type { Tier } from '../../protocol/tournaments.ts'
-import { mean } from './mean.ts'
 import { pick, seededRandom } from './random.ts'
 
 const RESAMPLES = 2_000

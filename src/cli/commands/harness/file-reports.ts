@@ -6,6 +6,7 @@ import type {
   Unchecked,
   Validation,
 } from '../../../protocol/ledger/files.ts'
+import { sum } from '../../../protocol/numbers.ts'
 import { plural, shellLine } from '../../../protocol/text.ts'
 import { color, indent, oneLine, safe } from '../../output.ts'
 import { ATTENTION, FAILED, PASSED } from '../../views/marks.ts'
@@ -51,7 +52,7 @@ export function describeDiagnosis(diagnosis: Diagnosis): string[] {
       ? `${PASSED} No breakage in ${scope}.`
       : `${FAILED} Checked ${scope}, and found breakage: ${listCounts(breakage_counts)}`,
     ...breakage.map(({ path, task_id = '', line, message }) => `  ${placed(path ?? task_id, line, message)}`),
-    ...more(Object.values(breakage_counts).reduce((sum, count) => sum + count, 0) - breakage.length),
+    ...more(sum(Object.values(breakage_counts)) - breakage.length),
   ]
   if (support_artifacts.length === 0) return lines
   const remarks = support_artifacts.flatMap(({ path, remarks }) =>
