@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util'
 import picocolors from 'picocolors'
-import { revealControls, truncate } from '../protocol/text.ts'
+import { revealControls, singleSpaced, truncate } from '../protocol/text.ts'
 
 function wantsColor(stream: NodeJS.WriteStream): boolean {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env
@@ -16,7 +16,7 @@ export function safe(text: string): string {
 }
 
 export function oneLine(text: string, limit = 200): string {
-  return safe(truncate(text.trim().replace(/\s+/g, ' '), limit))
+  return safe(truncate(singleSpaced(text), limit))
 }
 
 export function print(...lines: string[]): void {
@@ -83,7 +83,7 @@ export function facts(pairs: [name: string, value: string | null | undefined | f
   return table(pairs.flatMap(([name, value]) => (value ? [[`  ${color.dim(name)}`, value]] : [])))
 }
 
-/** The local time, with the date unless it is today. */
+/** The local time, with the date unless it is today. Unlike the app's, it has one form in every locale, and needs no Intl. */
 export function formatTime(iso: string): string {
   const time = new Date(iso)
   const clock = time.toTimeString().slice(0, 5)

@@ -1,7 +1,7 @@
 import { sha256 } from '../platform/hash.ts'
 import type { Profiles } from '../profiles/profiles.ts'
 import { HelmError } from '../protocol/errors.ts'
-import { truncate } from '../protocol/text.ts'
+import { plainLine, truncate } from '../protocol/text.ts'
 import { freeName, isSameName } from '../terminals/cli-types/resolve.ts'
 import type { Setup } from '../terminals/cli-types/setup.ts'
 import type { ConfigFolder, ProfileFile } from './config-folder.ts'
@@ -74,5 +74,5 @@ export function readSourceProfiles(
 }
 
 function asName(written: string): string {
-  return truncate(written.replace(/[\s\p{Cc}]+/gu, ' ').trim(), NAME_CHARACTERS)
+  return truncate(plainLine(written), NAME_CHARACTERS)
 }

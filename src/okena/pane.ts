@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { SECOND } from '../platform/clock.ts'
 import { HelmError } from '../protocol/errors.ts'
-import { revealControls, shellLine, truncate } from '../protocol/text.ts'
+import { revealControls, shellLine, singleSpaced, truncate } from '../protocol/text.ts'
 import type { Okena } from './client.ts'
 import type { PaneId } from './projects.ts'
 import { panesOf } from './wire.ts'
@@ -12,7 +12,7 @@ const MAX_TITLE_LENGTH = 80
 
 /** A title as part of a pane's name. */
 export function paneTitle(title: string): string {
-  return truncate(revealControls(title.replace(/\s+/g, ' ')).trim(), MAX_TITLE_LENGTH)
+  return truncate(revealControls(singleSpaced(title)), MAX_TITLE_LENGTH)
 }
 
 /** What ends the name of an Item's planning pane, and by which it is found again. */

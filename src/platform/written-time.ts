@@ -1,6 +1,7 @@
 // Times as programs print them for people. Each reader looks only at the start of its text.
 
 import { sum } from '../protocol/numbers.ts'
+import { singleSpaced } from '../protocol/text.ts'
 import { DAY, HOUR, MINUTE, SECOND } from './clock.ts'
 import { instantsOf, LOCAL_ZONE, type Zone, zoneNamed } from './time-zones.ts'
 
@@ -22,7 +23,7 @@ const ZONE = /^ ?\(?([a-z]+(?:\/ ?[\w+-]+)+|[a-z]+(?:[+-]\d[\d:]*)?)/i
 /** The milliseconds of "in 1.5 hours", "~42 min" or "2h 5m". */
 export function readDuration(text: string): number | null {
   const amounts = [
-    ...tidy(text)
+    ...singleSpaced(text)
       .replace(/^(?:in )?~?/i, '')
       .matchAll(AMOUNT),
   ]
@@ -38,7 +39,7 @@ export function readDuration(text: string): number | null {
  * the next day, unless it has a date.
  */
 export function readClockTime(written: string, now: number, grace: number): number | null {
-  const text = tidy(written)
+  const text = singleSpaced(written)
   const match = TIME.exec(text)
   if (!match?.groups) return null
   const { minute, half } = match.groups
@@ -52,10 +53,6 @@ export function readClockTime(written: string, now: number, grace: number): numb
   const days = daysMeant(match.groups, now, zone ?? LOCAL_ZONE)
   const instants = days.flatMap((day) => instantsOf(day + time, zone ?? LOCAL_ZONE))
   return instants.find((instant) => instant > now - grace) ?? instants.at(-1) ?? null
-}
-
-function tidy(text: string): string {
-  return text.trim().replace(/\s+/g, ' ')
 }
 
 function timeOfDay({

@@ -9,6 +9,16 @@ export function revealControls(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu, '\uFFFD')
 }
 
+/** On one line, with one space wherever there was white space. */
+export function singleSpaced(text: string): string {
+  return text.replace(/\s+/g, ' ').trim()
+}
+
+/** The same for a name or a title from outside, in which a control character counts as white space. */
+export function plainLine(text: string): string {
+  return singleSpaced(text.replace(/\p{Cc}/gu, ' '))
+}
+
 export function firstLine(text: string): string {
   return (/\S[^\r\n]*/.exec(text)?.[0] ?? '').trim()
 }

@@ -6,6 +6,7 @@ import type { Timers } from '../platform/timers.ts'
 import { validate } from '../platform/validation.ts'
 import { HelmError } from '../protocol/errors.ts'
 import { type Cadence, SCHEDULE_LIMITS, type ScheduleAction } from '../protocol/schedules.ts'
+import { plainLine, singleSpaced } from '../protocol/text.ts'
 import { localZone } from './cadence.ts'
 import { newRun } from './run.ts'
 import { RunStore } from './run-store.ts'
@@ -161,7 +162,7 @@ export function importScheduledTasks(
 }
 
 function nameOf({ title }: z.output<typeof setupRow>): string {
-  const line = title?.replace(/[\s\p{Cc}]+/gu, ' ').trim() || 'Untitled'
+  const line = plainLine(title ?? '') || 'Untitled'
   const { read } = new TextEncoder().encodeInto(line, new Uint8Array(SCHEDULE_LIMITS.nameBytes))
   return line.slice(0, read)
 }
@@ -188,7 +189,7 @@ function cadenceOf(task: Task): Cadence {
     }
     case 'cron':
       if (!task.cronExpression?.trim()) throw new HelmError('invalid_input', 'cronExpression is required.')
-      return { ...base, cron: task.cronExpression.trim().replace(/\s+/g, ' '), endAt }
+      return { ...base, cron: singleSpaced(task.cronExpression), endAt }
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Supersession } from '../../protocol/ledger/capture.ts'
 import type { TaskRecord } from '../../protocol/ledger/tasks.ts'
+import { singleSpaced } from '../../protocol/text.ts'
 
 export const TASKS_COMPARED = 80
 const MAX_SUPERSEDED = 3
@@ -51,5 +52,5 @@ function score(task: TaskRecord, paths: Set<string>, other: TaskRecord): number 
 }
 
 function normalise(name: string): string {
-  return name.toLowerCase().replace(/\s+/g, ' ').trim()
+  return singleSpaced(name.toLowerCase())
 }

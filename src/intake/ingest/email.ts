@@ -3,7 +3,7 @@ import type { IncomingFile } from '../../items/attachments.ts'
 import { decodeText, isUtf16, mendWindows1252 } from '../../platform/decode.ts'
 import { sha256 } from '../../platform/hash.ts'
 import { HelmError, messageOf } from '../../protocol/errors.ts'
-import { truncate } from '../../protocol/text.ts'
+import { singleSpaced, truncate } from '../../protocol/text.ts'
 import { LIMITS } from '../../protocol/values.ts'
 import { textOfHtml } from './html-text.ts'
 
@@ -37,7 +37,7 @@ export async function readEmail(saved: Buffer): Promise<Message> {
     throw notAnEmail('It has no From, Subject or Message-ID header. Give plain text as the body instead.')
   }
   return {
-    title: tidy(email.subject?.replace(/\s+/g, ' ').trim() || '(no subject)', LIMITS.titleCharacters),
+    title: tidy(singleSpaced(email.subject ?? '') || '(no subject)', LIMITS.titleCharacters),
     body: bodyOf(email),
     metadata: metadataOf(email),
     externalId: `email:${idOf(email, raw)}`,

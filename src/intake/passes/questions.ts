@@ -1,7 +1,7 @@
 import * as z from 'zod'
 import { now } from '../../platform/clock.ts'
 import type { Assessment } from '../../protocol/items.ts'
-import { truncate } from '../../protocol/text.ts'
+import { plainLine, truncate } from '../../protocol/text.ts'
 import { VERDICTS } from '../../protocol/values.ts'
 import { slugify } from '../../workspaces/names.ts'
 
@@ -38,7 +38,7 @@ export const DISPLAY_NAME: PassQuestion<{ name: string }, string> = {
     "task's own language and in sentence case. Say what changes and where. No quotes, ids or full stop.",
   answer: z.object({ name: z.string() }),
   tidy({ name }) {
-    const words = plainLine(name)
+    const words = shortLine(name)
       .replace(/^["'“„`]+|["'”“`.]+$/g, '')
       .split(' ')
       .slice(0, MAX_NAME_WORDS)
@@ -77,16 +77,16 @@ securityNote: for security, one sentence on what to look at; otherwise null.`,
     securityNote: z.string().nullable(),
   }),
   tidy: ({ intent, verdict, clarifyingQuestions, securityNote }) => ({
-    intent: plainLine(intent),
+    intent: shortLine(intent),
     verdict,
-    clarifyingQuestions: clarifyingQuestions.map(plainLine).filter(Boolean).slice(0, MAX_QUESTIONS),
-    securityNote: plainLine(securityNote ?? '') || null,
+    clarifyingQuestions: clarifyingQuestions.map(shortLine).filter(Boolean).slice(0, MAX_QUESTIONS),
+    securityNote: shortLine(securityNote ?? '') || null,
     assessedAt: now(),
   }),
 }
 
-function plainLine(text: string): string {
-  return truncate(text.replace(/[\s\p{Cc}]+/gu, ' ').trim(), 500)
+function shortLine(text: string): string {
+  return truncate(plainLine(text), 500)
 }
 
 function required(name: string): string {

@@ -3,6 +3,7 @@ import { stringify } from 'yaml'
 import { isObject } from '../../platform/json.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import type { Contract, Skill, SkillScope, Trigger } from '../../protocol/skills.ts'
+import { singleSpaced } from '../../protocol/text.ts'
 import { YamlSource } from '../store/yaml-source.ts'
 import { CONTRACT_KEYS, isSkillName, NAME_RULE, readContract } from './contract.ts'
 
@@ -72,7 +73,7 @@ function readName(source: YamlSource, written: unknown): string {
 }
 
 function readDescription(source: YamlSource, written: unknown): string {
-  const description = typeof written === 'string' ? written.trim().replace(/\s+/g, ' ') : ''
+  const description = typeof written === 'string' ? singleSpaced(written) : ''
   if (description && description.length <= MAX_DESCRIPTION_CHARACTERS) return description
   const problem = `description must say what the skill does and when, in at most ${MAX_DESCRIPTION_CHARACTERS} characters.`
   throw source.refuse(['description'], problem)

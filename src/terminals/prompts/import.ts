@@ -6,7 +6,7 @@ import { validate } from '../../platform/validation.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { promptText } from '../../protocol/prompt-requests.ts'
 import { PROMPT_LIMITS } from '../../protocol/prompts.ts'
-import { firstLine, plural, truncate } from '../../protocol/text.ts'
+import { firstLine, plainLine, plural, truncate } from '../../protocol/text.ts'
 import { freeName, isSameName } from '../cli-types/resolve.ts'
 import { DraftStore } from './draft-store.ts'
 import { fingerprintOf } from './fingerprint.ts'
@@ -211,7 +211,7 @@ function orNote<Result>(report: PromptImport, subject: string, work: () => Resul
 }
 
 function asName(written: string): string {
-  return truncate(written.replace(/[\s\p{Cc}]+/gu, ' ').trim(), NAME_CHARACTERS)
+  return truncate(plainLine(written), NAME_CHARACTERS)
 }
 
 /** From epoch milliseconds or ISO 8601. */

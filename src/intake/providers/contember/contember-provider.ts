@@ -3,6 +3,7 @@ import { PermanentFailure } from '../../../platform/failures.ts'
 import type { ProjectConfig } from '../../../protocol/config.ts'
 import type { TaskAttachment, TaskContext } from '../../../protocol/items.ts'
 import type { ContemberConfig } from '../../../protocol/provider-config.ts'
+import { singleSpaced } from '../../../protocol/text.ts'
 import { downloadAttachment } from '../download.ts'
 import { GraphQLClient, joinUrl } from '../graphql.ts'
 import { configuredPlace } from '../places.ts'
@@ -161,6 +162,6 @@ function noSuchTask(id: string): PermanentFailure {
 /** A mutation that is refused still answers HTTP 200. */
 function requireCreated(result: MutationResult, what: string): NonNullable<MutationResult['node']> {
   if (result.ok && result.node) return result.node
-  const reason = (result.errorMessage ?? 'it gave no reason').replace(/\s+/g, ' ').trim()
+  const reason = singleSpaced(result.errorMessage ?? 'it gave no reason')
   throw new PermanentFailure(`Contember did not create ${what}: ${reason}`)
 }
