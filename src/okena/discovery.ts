@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import * as z from 'zod'
 import { decodeText } from '../platform/decode.ts'
-import { ifExists, realPath } from '../platform/files.ts'
+import { ifExists, isSamePlace } from '../platform/files.ts'
 import { parseJson } from '../platform/json.ts'
 import { sendSignal } from '../platform/process.ts'
 import { HelmError, messageOf } from '../protocol/errors.ts'
@@ -31,15 +31,6 @@ export interface Endpoint {
 
 export function unavailable(message: string): HelmError {
   return new HelmError('unavailable', message)
-}
-
-/** Okena's paths are as a person chose them, so they may lead through a link or end with a slash. */
-export function isSameFolder(first: string, second: string): boolean {
-  try {
-    return realPath(first) === realPath(second)
-  } catch {
-    return false
-  }
 }
 
 /**
@@ -82,7 +73,7 @@ function endpointOf(profile: string, remote: z.output<typeof remoteFile>): Endpo
 function hasOpen(profile: string, repoPath: string): boolean {
   try {
     const workspace = readFile(join('profiles', profile, 'workspace.json'), workspaceFile)
-    return workspace?.projects.some(({ path }) => isSameFolder(path, repoPath)) ?? false
+    return workspace?.projects.some(({ path }) => isSamePlace(path, repoPath)) ?? false
   } catch {
     // It only breaks a tie between profiles, and Okena may be writing it.
     return false

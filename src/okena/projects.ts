@@ -1,9 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { SECOND } from '../platform/clock.ts'
+import { isSamePlace } from '../platform/files.ts'
 import { KeyedMutex } from '../platform/mutex.ts'
 import { HelmError } from '../protocol/errors.ts'
 import type { Okena } from './client.ts'
-import { isSameFolder, unavailable } from './discovery.ts'
+import { unavailable } from './discovery.ts'
 import { type Project, panesOf } from './wire.ts'
 
 const POLL_INTERVAL = 200
@@ -25,7 +26,7 @@ export interface PaneId {
 }
 
 export function findParent(projects: Project[], repoPath: string): Project {
-  const parent = projects.find(({ path }) => isSameFolder(path, repoPath))
+  const parent = projects.find(({ path }) => isSamePlace(path, repoPath))
   if (!parent) throw unavailable(`${repoPath} is not open in Okena. Add it there as a project.`)
   return parent
 }
@@ -36,7 +37,7 @@ export function findProject(
   parent: Project,
   path: string,
 ): { project: Project; isStandalone: boolean } | null {
-  const there = projects.filter((project) => isSameFolder(project.path, path))
+  const there = projects.filter((project) => isSamePlace(project.path, path))
   const own = there.find(({ id, worktree_info }) => parent.id === (worktree_info?.parent_project_id ?? id))
   const project = own ?? there[0]
   return project ? { project, isStandalone: !own && project.id !== parent.id } : null

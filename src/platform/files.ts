@@ -82,6 +82,15 @@ export function realPath(path: string): string {
   return ifExists(() => realpathSync.native(path)) ?? join(realPath(dirname(path)), basename(path))
 }
 
+/** Through links, and with or without a last slash. A path that can't be looked into has no other name. */
+export function isSamePlace(first: string, second: string): boolean {
+  try {
+    return first === second || realPath(first) === realPath(second)
+  } catch {
+    return false
+  }
+}
+
 export function isFolder(path: string): boolean {
   try {
     return statSync(path).isDirectory()

@@ -1,5 +1,5 @@
 import * as z from 'zod'
-import { realPath } from '../../platform/files.ts'
+import { isSamePlace } from '../../platform/files.ts'
 import { expandPath } from '../../platform/paths.ts'
 import { findProject } from '../../protocol/config.ts'
 import { HelmError } from '../../protocol/errors.ts'
@@ -81,11 +81,5 @@ export function requireConfiguredFolder({ terminals }: Services, profileId: stri
 }
 
 export function isSameFolder(folder: string, given: string): boolean {
-  const named = expandPath(given, '/')
-  try {
-    return folder === named || realPath(folder) === realPath(named)
-  } catch {
-    // A path that can't be looked into is no other name for the folder.
-    return false
-  }
+  return isSamePlace(folder, expandPath(given, '/'))
 }
