@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
 import { findProgram, isExecutable } from '../../platform/environment.ts'
-import { readPage, realPath } from '../../platform/files.ts'
+import { realPath } from '../../platform/files.ts'
 import { dataHome, expandPath, userFolder } from '../../platform/paths.ts'
+import { readPage } from '../../platform/text-pages.ts'
 
 export interface Browser {
   name: string

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { type ClosingLine, parseStatusFile, readClosingLine, readRunId } from '../../agents/almanac.ts'
-import { readPage } from '../../platform/files.ts'
+import { readPage } from '../../platform/text-pages.ts'
 import type { AlmanacRun, LoopProgress } from '../../protocol/plans.ts'
 import { truncate } from '../../protocol/text.ts'
 import type { KeyedActivity, Run } from '../job.ts'

@@ -1,6 +1,7 @@
 import { watch } from 'node:fs'
 import { dirname } from 'node:path'
-import { makePrivateFolder, readTail } from '../../platform/files.ts'
+import { makePrivateFolder } from '../../platform/files.ts'
+import { readTail } from '../../platform/text-pages.ts'
 import type { Activity, AuditRecord } from '../../protocol/shells.ts'
 import { auditPath } from './log.ts'
 

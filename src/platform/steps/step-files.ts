@@ -2,7 +2,8 @@ import { existsSync, lstatSync, readlinkSync, statSync, symlinkSync, writeFileSy
 import { join } from 'node:path'
 import { codeOf } from '../../protocol/errors.ts'
 import { withoutEscapes } from '../escapes.ts'
-import { ifExists, makePrivateFolder, readIfExists, readTail } from '../files.ts'
+import { ifExists, makePrivateFolder, readIfExists } from '../files.ts'
+import { readTail } from '../text-pages.ts'
 import { WRAPPER_SCRIPT } from './wrapper.ts'
 
 /** The last three are for an agent that is watched in a terminal. */
