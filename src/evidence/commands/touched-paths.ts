@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs'
-import { lstat, readdir } from 'node:fs/promises'
+import { lstat } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { realPath } from '../../platform/files.ts'
+import { walk } from '../../platform/walk.ts'
 import { listChangedPaths } from '../../workspaces/diff.ts'
 import { findCommit } from '../../workspaces/git.ts'
 import { readChanges } from '../../workspaces/status.ts'
@@ -52,17 +53,12 @@ async function listChanged(repository: string): Promise<string[]> {
 }
 
 async function listAll(root: string, dataFolder: string): Promise<string[] | null> {
-  const files: string[] = []
-  const folders = ['']
-  for (const folder of folders) {
-    for (const entry of await readdir(join(root, folder), { withFileTypes: true }).catch(() => [])) {
-      const path = join(folder, entry.name)
-      if (!entry.isDirectory()) files.push(path)
-      else if (!NEVER_ENTERED.includes(entry.name) && join(root, path) !== dataFolder) folders.push(path)
-    }
-    if (files.length + folders.length > MAX_FILES) return null
-  }
-  return files
+  const found = await walk(root, '', {
+    limit: MAX_FILES,
+    passesOver: (entry, path) =>
+      entry.isDirectory() && (NEVER_ENTERED.includes(entry.name) || join(root, path) === dataFolder),
+  })
+  return found?.map(({ path }) => path) ?? null
 }
 
 async function stamp(root: string, paths: string[]): Promise<Stamps['files']> {

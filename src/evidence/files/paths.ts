@@ -1,6 +1,6 @@
-import { readdir } from 'node:fs/promises'
 import { join, relative, resolve } from 'node:path'
 import { isInside, realPath } from '../../platform/files.ts'
+import { walk } from '../../platform/walk.ts'
 import { codeOf, HelmError, messageOf } from '../../protocol/errors.ts'
 
 const MAX_LISTED_FILES = 100_000
@@ -29,28 +29,24 @@ export interface Listing {
 
 /** All that is under a folder of the workspace, but for `node_modules` and what is hidden, as Obsidian hides it. */
 export async function listFolder(workspace: string, folder: string): Promise<Listing> {
-  const listing: Listing = { files: [], links: [] }
-  const folders = [folder]
-  for (const current of folders) {
-    const entries = await readdir(join(workspace, current), { withFileTypes: true }).catch((error) => {
+  const found = await walk(workspace, folder, {
+    limit: MAX_LISTED_FILES,
+    passesOver: ({ name }) => name.startsWith('.') || name === 'node_modules',
+    onUnreadable(unreadable, error) {
       throw new HelmError(
         'invalid_input',
-        `The folder ${join(workspace, current)} can't be read (${codeOf(error)}). Mend that, or name another folder.`,
+        `The folder ${unreadable} can't be read (${codeOf(error)}). Mend that, or name another folder.`,
       )
-    })
-    for (const entry of entries) {
-      if (entry.name.startsWith('.') || entry.name === 'node_modules') continue
-      const path = join(current, entry.name)
-      if (entry.isDirectory()) folders.push(path)
-      else listing[entry.isSymbolicLink() ? 'links' : 'files'].push(path)
-    }
-    if (folders.length + listing.files.length + listing.links.length > MAX_LISTED_FILES) {
-      throw new HelmError(
-        'too_large',
-        `${join(workspace, folder)} holds more than 100,000 files. Name a folder inside it.`,
-      )
-    }
+    },
+  })
+  if (!found) {
+    throw new HelmError(
+      'too_large',
+      `${join(workspace, folder)} holds more than 100,000 files. Name a folder inside it.`,
+    )
   }
-  listing.files.sort()
-  return listing
+  return {
+    files: found.flatMap(({ path, isLink }) => (isLink ? [] : path)).sort(),
+    links: found.flatMap(({ path, isLink }) => (isLink ? path : [])),
+  }
 }
