@@ -1,6 +1,5 @@
 import { labelOf } from '../../items/item.ts'
 import type { Items } from '../../items/store.ts'
-import { isInside, realPath } from '../../platform/files.ts'
 import {
   type ApiContext,
   createRoutes,
@@ -21,7 +20,7 @@ import { readPolicies } from '../policies/policies.ts'
 import type { TaskRecords } from '../tasks/records.ts'
 import { assertMayReach } from '../tasks/scope.ts'
 import { waitWhileConnected } from '../waiting.ts'
-import { findWorkspace } from '../workspace.ts'
+import { findWorkspace, isOwnWorkspace } from '../workspace.ts'
 import type { Clearing, Requester } from './clearing.ts'
 import { preflight } from './draft.ts'
 import type { Endings } from './endings.ts'
@@ -100,7 +99,7 @@ function identify(
     )
   }
   const item = items.of(profileId).require(caller.itemId)
-  if (!item.workspace || !isInside(realPath(request.folder), realPath(item.workspace.path))) {
+  if (!isOwnWorkspace(item, request.folder)) {
     throw new HelmError('forbidden', "A run's token only reaches its own workspace.")
   }
   return { profileId, item: { id: item.id, number: labelOf(item) } }

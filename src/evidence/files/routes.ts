@@ -1,7 +1,6 @@
 import { join } from 'node:path'
 import type { Items } from '../../items/store.ts'
 import type { Database } from '../../platform/database.ts'
-import { isInside, realPath } from '../../platform/files.ts'
 import {
   type ApiContext,
   createRoutes,
@@ -18,10 +17,9 @@ import {
   filesRequest,
   workspaceRequest,
 } from '../../protocol/ledger/file-requests.ts'
-import type { Attempts } from '../attempts.ts'
 import type { Checkpoints } from '../checkpoints/checkpoints.ts'
 import type { FindingsSink } from '../findings.ts'
-import { findWorkspace } from '../workspace.ts'
+import { findWorkspace, isOwnWorkspace } from '../workspace.ts'
 import { Edits, type Target } from './edits/edits.ts'
 import { hookStatus, installHook, uninstallHook } from './edits/hook-settings.ts'
 import { readEditPolicy } from './edits/policy.ts'
@@ -30,14 +28,13 @@ import { findingsOf, runGates } from './gates/gates.ts'
 import { pathInWorkspace } from './paths.ts'
 
 interface Dependencies {
-  attempts: Attempts
   checkpoints: Checkpoints
   database: Database
   findings: FindingsSink
   items: Items
 }
 
-export function fileRoutes({ attempts, checkpoints, database, findings, items }: Dependencies): Routes {
+export function fileRoutes({ checkpoints, database, findings, items }: Dependencies): Routes {
   const routes = createRoutes()
   const edits = new Edits(new EditRecords(database), checkpoints)
 
@@ -50,9 +47,8 @@ export function fileRoutes({ attempts, checkpoints, database, findings, items }:
     const caller = context.get('caller')
     if (caller.kind !== 'run') return workspace
     const item = items.of(caller.profileId).require(caller.itemId)
-    const own = attempts.current(item)?.state.workspace ?? item.workspace
     const isOwnTask = !request.task_id || findings.itemIdOf(caller.profileId, request.task_id) === item.id
-    if (own && isInside(workspace, realPath(own.path)) && isOwnTask) return workspace
+    if (isOwnWorkspace(item, workspace) && isOwnTask) return workspace
     throw new HelmError('forbidden', "A run's token can only check its own workspace, for its own tasks.")
   }
 
