@@ -3,12 +3,25 @@ import { HelmError } from '../protocol/errors.ts'
 import { truncate } from '../protocol/text.ts'
 
 const SHORTEST_PREFIX = 6
+const MOST_MATCHES = 5
 
 /** A table of JSON documents with the columns `id` and `profile_id`, and how to speak of one. */
 export interface Collection {
   table: string
   noun: string
   listCommand: string
+}
+
+/** The first few of a Profile's documents whose id begins so. */
+export function findByPrefix<Document>(
+  database: Database,
+  table: string,
+  profileId: string,
+  prefix: string,
+): Document[] {
+  // Without the hint, SQLite looks for a prefix by reading all of the Profile's rows.
+  const sql = `SELECT data FROM ${table} WHERE likely(profile_id = ?) AND id >= ? AND id < ? LIMIT ?`
+  return database.documents(sql, profileId, prefix, `${prefix}~`, MOST_MATCHES)
 }
 
 /** The document with that id, or the only one whose generated id begins so. */
@@ -18,20 +31,12 @@ export function requireByReference<Document>(
   profileId: string,
   reference: string,
 ): Document {
-  // Without the hint, SQLite looks for a prefix by reading all of the Profile's rows.
-  const select = `SELECT data FROM ${table} WHERE likely(profile_id = ?) AND`
-  const [exact] = database.documents<Document>(`${select} id = ?`, profileId, reference)
+  const sql = `SELECT data FROM ${table} WHERE likely(profile_id = ?) AND id = ?`
+  const [exact] = database.documents<Document>(sql, profileId, reference)
   if (exact) return exact
 
   const mayBePrefix = reference.length >= SHORTEST_PREFIX && /^[\da-f-]+$/.test(reference)
-  const matches = mayBePrefix
-    ? database.documents<Document>(
-        `${select} id > ? AND id < ? LIMIT 2`,
-        profileId,
-        reference,
-        `${reference}~`,
-      )
-    : []
+  const matches = mayBePrefix ? findByPrefix<Document>(database, table, profileId, reference) : []
   if (matches.length > 1) {
     throw new HelmError(
       'invalid_input',

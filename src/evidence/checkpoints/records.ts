@@ -1,5 +1,6 @@
 import type { Database } from '../../platform/database.ts'
 import type { Checkpoint } from '../../protocol/ledger/checkpoints.ts'
+import { findByPrefix } from '../references.ts'
 
 /** One Profile's checkpoints in the database. Their files are in git. */
 export class CheckpointRecords {
@@ -29,7 +30,7 @@ export class CheckpointRecords {
   }
 
   startingWith(prefix: string): Checkpoint[] {
-    return this.#select('id >= ? AND id < ? LIMIT 5', prefix, `${prefix}~`)
+    return findByPrefix(this.#database, 'checkpoints', this.#profileId, prefix)
   }
 
   firstOfTask(taskId: string): Checkpoint | undefined {
