@@ -7,10 +7,9 @@ import { useBoard } from '../daemon/board.ts'
 import { problemWith } from '../settings/setting.ts'
 import { clearDraft, discardDraft, useDraft } from '../state/drafts.ts'
 import { Failure } from '../ui/callout.tsx'
-import { Dialog } from '../ui/dialog.tsx'
 import { Field } from '../ui/field.tsx'
+import { FormDialog } from '../ui/form-dialog.tsx'
 import { TextArea, TextInput } from '../ui/text-input.tsx'
-import { EditForm } from './edit-form.tsx'
 import { saveChips } from './queries.ts'
 
 const HINT = `Only \`{Enter}\` submits it. Helm fills in ${listChoices(CHIP_VARIABLES.map((name) => `\`{${name}}\``))}.`
@@ -47,32 +46,36 @@ export function ChipDialog({ chips, chip, onClose }: Props): ReactNode {
   const labelProblem = problemWith(save.error, 'label')
   const sequenceProblem = problemWith(save.error, 'sequence')
   return (
-    <Dialog title={chip ? `Edit ${chip.label}` : 'Add a chip'} onClose={onClose}>
-      <EditForm isSaving={save.isPending} onSave={submit} onCancel={cancel}>
-        <Field label="Label" error={labelProblem}>
-          {(control) => (
-            <TextInput
-              {...control}
-              value={edited.label}
-              onChange={({ target }) => setChanges({ ...changes, label: target.value })}
-              className="max-w-72"
-            />
-          )}
-        </Field>
-        <Field isStacked label="Sequence" hint={HINT} error={sequenceProblem}>
-          {(control) => (
-            <TextArea
-              {...control}
-              spellCheck={false}
-              placeholder="Run the tests in {cwd}{Enter}"
-              value={edited.sequence}
-              onChange={({ target }) => setChanges({ ...changes, sequence: target.value })}
-              className="max-h-64 min-h-16 font-mono text-xs"
-            />
-          )}
-        </Field>
-        {!labelProblem && !sequenceProblem && <Failure error={save.error} />}
-      </EditForm>
-    </Dialog>
+    <FormDialog
+      title={chip ? `Edit ${chip.label}` : 'Add a chip'}
+      onClose={onClose}
+      isSaving={save.isPending}
+      onSave={submit}
+      onCancel={cancel}
+    >
+      <Field label="Label" error={labelProblem}>
+        {(control) => (
+          <TextInput
+            {...control}
+            value={edited.label}
+            onChange={({ target }) => setChanges({ ...changes, label: target.value })}
+            className="max-w-72"
+          />
+        )}
+      </Field>
+      <Field isStacked label="Sequence" hint={HINT} error={sequenceProblem}>
+        {(control) => (
+          <TextArea
+            {...control}
+            spellCheck={false}
+            placeholder="Run the tests in {cwd}{Enter}"
+            value={edited.sequence}
+            onChange={({ target }) => setChanges({ ...changes, sequence: target.value })}
+            className="max-h-64 min-h-16 font-mono text-xs"
+          />
+        )}
+      </Field>
+      {!labelProblem && !sequenceProblem && <Failure error={save.error} />}
+    </FormDialog>
   )
 }

@@ -4,11 +4,10 @@ import { contentsOf, type ListedNode, PROMPT_LIMITS } from '../../protocol/promp
 import { problemWith } from '../settings/setting.ts'
 import { clearDraft, discardDraft, useDraft } from '../state/drafts.ts'
 import { Failure } from '../ui/callout.tsx'
-import { Dialog } from '../ui/dialog.tsx'
 import { Field } from '../ui/field.tsx'
+import { FormDialog } from '../ui/form-dialog.tsx'
 import { Picker } from '../ui/picker.tsx'
 import { TextArea, TextInput } from '../ui/text-input.tsx'
-import { EditForm } from './edit-form.tsx'
 import { promptClient, shown, useTemplates } from './queries.ts'
 
 /** One that is there, or the beginnings of a new one. */
@@ -74,51 +73,55 @@ export function TemplateDialog({ subject, onSaved, onClose }: Props): ReactNode 
   const nameProblem = problemWith(save.error, 'name')
   const bodyProblem = problemWith(save.error, 'body')
   return (
-    <Dialog title={existing ? `Edit ${existing.name}` : `New ${subject.kind}`} onClose={onClose}>
-      <EditForm isSaving={save.isPending} onSave={submit} onCancel={cancel}>
-        <Field label="Name" error={nameProblem}>
-          {(control) => (
-            <TextInput
-              {...control}
-              maxLength={PROMPT_LIMITS.nameCharacters}
-              value={fields.name}
-              onChange={({ target }) => change({ name: target.value })}
-              className="max-w-72"
-            />
-          )}
-        </Field>
-        <Field label="Folder">
-          {() => (
-            <Picker<string | null>
-              label="Folder"
-              value={fields.parent}
-              choices={[
-                { value: null, label: 'None' },
-                ...folders.map(({ id, path }) => ({ value: id, label: path })),
-              ]}
-              onChange={(parent) => change({ parent })}
-            />
-          )}
-        </Field>
-        {subject.kind === 'template' && (
-          <Field
-            isStacked
-            label="Text"
-            hint="It is submitted at its end, unless it has `{Enter}` or `{NoSend}`. `{Tab}` and the like are keys."
-            error={bodyProblem}
-          >
-            {(control) => (
-              <TextArea
-                {...control}
-                value={fields.body}
-                onChange={({ target }) => change({ body: target.value })}
-                className="max-h-[45vh] min-h-36 text-base"
-              />
-            )}
-          </Field>
+    <FormDialog
+      title={existing ? `Edit ${existing.name}` : `New ${subject.kind}`}
+      onClose={onClose}
+      isSaving={save.isPending}
+      onSave={submit}
+      onCancel={cancel}
+    >
+      <Field label="Name" error={nameProblem}>
+        {(control) => (
+          <TextInput
+            {...control}
+            maxLength={PROMPT_LIMITS.nameCharacters}
+            value={fields.name}
+            onChange={({ target }) => change({ name: target.value })}
+            className="max-w-72"
+          />
         )}
-        {!nameProblem && !bodyProblem && <Failure error={save.error} />}
-      </EditForm>
-    </Dialog>
+      </Field>
+      <Field label="Folder">
+        {() => (
+          <Picker<string | null>
+            label="Folder"
+            value={fields.parent}
+            choices={[
+              { value: null, label: 'None' },
+              ...folders.map(({ id, path }) => ({ value: id, label: path })),
+            ]}
+            onChange={(parent) => change({ parent })}
+          />
+        )}
+      </Field>
+      {subject.kind === 'template' && (
+        <Field
+          isStacked
+          label="Text"
+          hint="It is submitted at its end, unless it has `{Enter}` or `{NoSend}`. `{Tab}` and the like are keys."
+          error={bodyProblem}
+        >
+          {(control) => (
+            <TextArea
+              {...control}
+              value={fields.body}
+              onChange={({ target }) => change({ body: target.value })}
+              className="max-h-[45vh] min-h-36 text-base"
+            />
+          )}
+        </Field>
+      )}
+      {!nameProblem && !bodyProblem && <Failure error={save.error} />}
+    </FormDialog>
   )
 }

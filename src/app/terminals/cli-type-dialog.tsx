@@ -9,8 +9,8 @@ import { problemWith } from '../settings/setting.ts'
 import { discardDraft, useDraft } from '../state/drafts.ts'
 import { Button, IconButton } from '../ui/button.tsx'
 import { Failure } from '../ui/callout.tsx'
-import { Dialog } from '../ui/dialog.tsx'
 import { Field } from '../ui/field.tsx'
+import { FormDialog } from '../ui/form-dialog.tsx'
 import { Picker } from '../ui/picker.tsx'
 import { Switch } from '../ui/switch.tsx'
 import { TextArea, TextInput } from '../ui/text-input.tsx'
@@ -67,84 +67,74 @@ export function CliTypeDialog({ subject, onClose }: { subject: TypeSubject; onCl
     edit: `Edit ${type?.displayName}`,
     clone: `Clone ${type?.displayName}`,
   }[action]
+  function cancel(): void {
+    if (changes) discardDraft(draftKey)
+    onClose()
+  }
 
   return (
-    <Dialog title={title} onClose={onClose}>
-      <form
-        className="flex flex-col gap-3"
-        onSubmit={(event) => {
-          event.preventDefault()
-          save.mutate()
-        }}
+    <FormDialog
+      title={title}
+      isSaving={save.isPending}
+      saveLabel={action === 'edit' ? 'Save' : 'Add'}
+      onSave={() => save.mutate()}
+      onCancel={cancel}
+      onClose={onClose}
+    >
+      <Field label="Name" error={problemAt('displayName')}>
+        {(control) => (
+          <TextInput
+            {...control}
+            value={shown.displayName ?? ''}
+            onChange={({ target }) => change({ displayName: target.value })}
+            className="max-w-72"
+          />
+        )}
+      </Field>
+      {COMMANDS.map(({ key, label, hint }) => (
+        <Field key={key} isStacked label={label} hint={hint} error={problemAt(key)}>
+          {(control) => (
+            <TextArea
+              {...control}
+              rows={1}
+              spellCheck={false}
+              value={shown[key] ?? ''}
+              onChange={({ target }) => change({ [key]: target.value })}
+              className="max-h-32 font-mono text-xs"
+            />
+          )}
+        </Field>
+      ))}
+      <Variables env={env ?? type?.env ?? []} problem={envProblem} onChange={setEnv} />
+      <Field label="Submit with" hint="Sent in place of Enter after a message, such as `\n`.">
+        {(control) => (
+          <TextInput
+            {...control}
+            placeholder="\r"
+            value={shown.submitSuffix?.replaceAll('\r', '\\r').replaceAll('\n', '\\n') ?? ''}
+            onChange={({ target }) => change({ submitSuffix: target.value })}
+            className="max-w-24"
+          />
+        )}
+      </Field>
+      <Field
+        label="Say who sent a message"
+        hint="Puts `[HELM_MSG]` and the sender before text from another agent."
       >
-        <Field label="Name" error={problemAt('displayName')}>
-          {(control) => (
-            <TextInput
-              {...control}
-              value={shown.displayName ?? ''}
-              onChange={({ target }) => change({ displayName: target.value })}
-              className="max-w-72"
-            />
-          )}
-        </Field>
-        {COMMANDS.map(({ key, label, hint }) => (
-          <Field key={key} isStacked label={label} hint={hint} error={problemAt(key)}>
-            {(control) => (
-              <TextArea
-                {...control}
-                rows={1}
-                spellCheck={false}
-                value={shown[key] ?? ''}
-                onChange={({ target }) => change({ [key]: target.value })}
-                className="max-h-32 font-mono text-xs"
-              />
-            )}
-          </Field>
-        ))}
-        <Variables env={env ?? type?.env ?? []} problem={envProblem} onChange={setEnv} />
-        <Field label="Submit with" hint="Sent in place of Enter after a message, such as `\n`.">
-          {(control) => (
-            <TextInput
-              {...control}
-              placeholder="\r"
-              value={shown.submitSuffix?.replaceAll('\r', '\\r').replaceAll('\n', '\\n') ?? ''}
-              onChange={({ target }) => change({ submitSuffix: target.value })}
-              className="max-w-24"
-            />
-          )}
-        </Field>
-        <Field
-          label="Say who sent a message"
-          hint="Puts `[HELM_MSG]` and the sender before text from another agent."
-        >
-          {(control) => (
-            <Switch
-              {...control}
-              checked={shown.helmPreambleForInterSession ?? true}
-              onCheckedChange={(helmPreambleForInterSession) => change({ helmPreambleForInterSession })}
-            />
-          )}
-        </Field>
-        <hr className="border-line" />
-        <InitialPromptFields type={shown} error={save.error} onChange={change} />
-        <hr className="border-line" />
-        <RuleFields rules={shown.patterns ?? []} onChange={(patterns) => change({ patterns })} />
-        <Failure error={!isBesideAField && save.error} />
-        <div className="mt-2 flex justify-end gap-2">
-          <Button
-            onClick={() => {
-              if (changes) discardDraft(draftKey)
-              onClose()
-            }}
-          >
-            Cancel
-          </Button>
-          <Button type="submit" variant="primary" isBusy={save.isPending}>
-            {action === 'edit' ? 'Save' : 'Add'}
-          </Button>
-        </div>
-      </form>
-    </Dialog>
+        {(control) => (
+          <Switch
+            {...control}
+            checked={shown.helmPreambleForInterSession ?? true}
+            onCheckedChange={(helmPreambleForInterSession) => change({ helmPreambleForInterSession })}
+          />
+        )}
+      </Field>
+      <hr className="border-line" />
+      <InitialPromptFields type={shown} error={save.error} onChange={change} />
+      <hr className="border-line" />
+      <RuleFields rules={shown.patterns ?? []} onChange={(patterns) => change({ patterns })} />
+      <Failure error={!isBesideAField && save.error} />
+    </FormDialog>
   )
 }
 

@@ -9,8 +9,8 @@ import { usePads } from '../../gamepad/pads.ts'
 import { discardDraft, useDraft } from '../../state/drafts.ts'
 import { Button } from '../../ui/button.tsx'
 import { Failure } from '../../ui/callout.tsx'
-import { Dialog } from '../../ui/dialog.tsx'
 import { Field } from '../../ui/field.tsx'
+import { FormDialog } from '../../ui/form-dialog.tsx'
 import { Picker } from '../../ui/picker.tsx'
 import { problemWith } from '../setting.ts'
 import { ActionFields } from './action-fields.tsx'
@@ -57,35 +57,30 @@ export function BindingDialog({ type, original, onClose }: BindingDialogProps): 
   const problemAt = (field: string): string | undefined => problemWith(save.error, field)
 
   return (
-    <Dialog title={`A binding for ${type.displayName}`} width="narrow" onClose={onClose}>
-      <form
-        className="flex flex-col gap-3"
-        onSubmit={(event) => {
-          event.preventDefault()
-          if (button) save.mutate(button)
-        }}
-      >
-        <ButtonField button={button} replaced={replaced} onChange={setButton} />
-        <Field label="Action">
-          {() => (
-            <Picker
-              label="Action"
-              value={form.action}
-              choices={ACTIONS}
-              onChange={(action) => change({ action })}
-            />
-          )}
-        </Field>
-        <ActionFields form={form} problemAt={problemAt} onChange={change} />
-        <Failure error={!TYPED_FIELDS.some(problemAt) && save.error} />
-        <div className="mt-2 flex justify-end gap-2">
-          <Button onClick={cancel}>Cancel</Button>
-          <Button type="submit" variant="primary" disabled={!button} isBusy={save.isPending}>
-            {replaced ? 'Replace' : 'Save'}
-          </Button>
-        </div>
-      </form>
-    </Dialog>
+    <FormDialog
+      title={`A binding for ${type.displayName}`}
+      width="narrow"
+      isSaving={save.isPending}
+      saveLabel={replaced ? 'Replace' : 'Save'}
+      canSave={Boolean(button)}
+      onSave={() => button && save.mutate(button)}
+      onCancel={cancel}
+      onClose={onClose}
+    >
+      <ButtonField button={button} replaced={replaced} onChange={setButton} />
+      <Field label="Action">
+        {() => (
+          <Picker
+            label="Action"
+            value={form.action}
+            choices={ACTIONS}
+            onChange={(action) => change({ action })}
+          />
+        )}
+      </Field>
+      <ActionFields form={form} problemAt={problemAt} onChange={change} />
+      <Failure error={!TYPED_FIELDS.some(problemAt) && save.error} />
+    </FormDialog>
   )
 }
 

@@ -3,12 +3,13 @@ import { type ReactNode, useState } from 'react'
 import type { KnowledgeBinding, Profile } from '../../../protocol/daemon.ts'
 import { client } from '../../daemon/client.ts'
 import { reread } from '../../daemon/queries.ts'
+import { Failure } from '../../ui/callout.tsx'
 import { Field } from '../../ui/field.tsx'
+import { FormDialog } from '../../ui/form-dialog.tsx'
 import { Picker } from '../../ui/picker.tsx'
 import { Switch } from '../../ui/switch.tsx'
 import { TextInput } from '../../ui/text-input.tsx'
 import { problemWith } from '../setting.ts'
-import { FormDialog } from './form-dialog.tsx'
 
 /** Without a binding, the project is unbound. */
 export async function saveBinding(
@@ -44,8 +45,8 @@ export function BindingDialog({ profile, initial, providerIds, onClose }: Bindin
   return (
     <FormDialog
       title={`Knowledge for ${draft.projectSlug} in ${profile.name}`}
-      save={save}
-      isExplained={Boolean(projectProblem ?? budgetProblem)}
+      isSaving={save.isPending}
+      onSave={() => save.mutate(undefined, { onSuccess: onClose })}
       onClose={onClose}
     >
       <Field
@@ -95,6 +96,7 @@ export function BindingDialog({ profile, initial, providerIds, onClose }: Bindin
           />
         )}
       </Field>
+      <Failure error={!projectProblem && !budgetProblem && save.error} />
     </FormDialog>
   )
 }

@@ -5,13 +5,14 @@ import type { Profile } from '../../../protocol/daemon.ts'
 import { listSome } from '../../../protocol/text.ts'
 import { reportFailure } from '../../shell/report-failure.ts'
 import { Button } from '../../ui/button.tsx'
+import { Failure } from '../../ui/callout.tsx'
 import { confirm } from '../../ui/confirm.tsx'
 import { Field } from '../../ui/field.tsx'
+import { FormDialog } from '../../ui/form-dialog.tsx'
 import { Row, Rows } from '../../ui/rows.tsx'
 import { Section } from '../../ui/section.tsx'
 import { TextInput } from '../../ui/text-input.tsx'
 import { changeConfig, problemWith } from '../setting.ts'
-import { FormDialog } from './form-dialog.tsx'
 
 const FIELDS = [
   { name: 'id', label: 'Name', hint: 'Lowercase letters, digits and dashes.' },
@@ -114,8 +115,8 @@ function ProviderDialog({ providers, stored, onClose }: ProviderDialogProps): Re
   return (
     <FormDialog
       title={stored ? `Edit ${stored.id}` : 'Add Hold'}
-      save={save}
-      isExplained={isExplained}
+      isSaving={save.isPending}
+      onSave={() => save.mutate(undefined, { onSuccess: onClose })}
       onClose={onClose}
     >
       {FIELDS.map(({ name, label, hint }) => (
@@ -131,6 +132,7 @@ function ProviderDialog({ providers, stored, onClose }: ProviderDialogProps): Re
           )}
         </Field>
       ))}
+      <Failure error={!isExplained && save.error} />
     </FormDialog>
   )
 }

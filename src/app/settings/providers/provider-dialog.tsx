@@ -4,10 +4,9 @@ import type { ProviderConfig } from '../../../protocol/provider-config.ts'
 import type { ConfigChange } from '../../../protocol/requests.ts'
 import { useProjectSlugs } from '../../daemon/queries.ts'
 import { discardDraft, useDraft } from '../../state/drafts.ts'
-import { Button } from '../../ui/button.tsx'
 import { Failure } from '../../ui/callout.tsx'
-import { Dialog } from '../../ui/dialog.tsx'
 import { Field } from '../../ui/field.tsx'
+import { FormDialog } from '../../ui/form-dialog.tsx'
 import { TextInput } from '../../ui/text-input.tsx'
 import { changeConfig, problemWith } from '../setting.ts'
 import { changedKeys, FORMS, type ProviderDraft, type ProviderType, storedText } from './provider-forms.ts'
@@ -62,81 +61,71 @@ export function ProviderDialog({ target, onClose }: { target: ProviderTarget; on
     form.fields.some(({ name }) => problemWith(save.error, name)) ||
     placeProblem() ||
     slugs.some((slug) => placeProblem(slug))
+  function cancel(): void {
+    if (kept) discardDraft(draftKey)
+    onClose()
+  }
 
   return (
-    <Dialog title={stored ? `Edit ${form.label}` : `Add ${form.label}`} onClose={onClose}>
-      <form
-        className="flex flex-col gap-2.5"
-        onSubmit={(event) => {
-          event.preventDefault()
-          save.mutate()
-        }}
-      >
-        {form.fields.map(({ name, label, hint, placeholder, kind }) => (
-          <Field key={name} label={label} hint={hint} error={problemWith(save.error, name)}>
-            {(control) =>
-              kind === 'secret' ? (
-                // Not controlled, since React would copy the value into the page's markup.
-                <TextInput
-                  {...control}
-                  type="password"
-                  placeholder={stored && 'Stored. Type to replace it.'}
-                  onChange={(event) => setSecret(event.target.value)}
-                  className={BOX}
-                />
-              ) : (
-                <TextInput
-                  {...control}
-                  placeholder={placeholder}
-                  value={draft.fields[name] ?? storedText(stored, name)}
-                  onChange={(event) =>
-                    setDraft({ ...draft, fields: { ...draft.fields, [name]: event.target.value } })
-                  }
-                  className={BOX}
-                />
-              )
-            }
-          </Field>
-        ))}
-        <fieldset aria-label="Projects" className="mt-1.5 min-w-0 border-t pt-3.5">
-          <Field isStacked label="Projects" hint={form.places.hint} error={placeProblem()}>
-            {() => (
-              <div className="mt-1 flex flex-col gap-2">
-                {slugs.length === 0 && <p className="text-muted">This Profile has no projects yet.</p>}
-                {slugs.map((slug) => (
-                  <Field key={slug} label={slug} error={placeProblem(slug)}>
-                    {(control) => (
-                      <TextInput
-                        {...control}
-                        placeholder={form.places.placeholder}
-                        value={draft.places[slug] ?? stored?.projects?.[slug] ?? ''}
-                        onChange={(event) =>
-                          setDraft({ ...draft, places: { ...draft.places, [slug]: event.target.value } })
-                        }
-                        className={BOX}
-                      />
-                    )}
-                  </Field>
-                ))}
-              </div>
-            )}
-          </Field>
-        </fieldset>
-        <Failure error={!isBesideAField && save.error} />
-        <div className="mt-2.5 flex justify-end gap-2">
-          <Button
-            onClick={() => {
-              if (kept) discardDraft(draftKey)
-              onClose()
-            }}
-          >
-            Cancel
-          </Button>
-          <Button type="submit" variant="primary" isBusy={save.isPending}>
-            {stored ? 'Save' : 'Add'}
-          </Button>
-        </div>
-      </form>
-    </Dialog>
+    <FormDialog
+      title={stored ? `Edit ${form.label}` : `Add ${form.label}`}
+      isSaving={save.isPending}
+      saveLabel={stored ? 'Save' : 'Add'}
+      onSave={() => save.mutate()}
+      onCancel={cancel}
+      onClose={onClose}
+    >
+      {form.fields.map(({ name, label, hint, placeholder, kind }) => (
+        <Field key={name} label={label} hint={hint} error={problemWith(save.error, name)}>
+          {(control) =>
+            kind === 'secret' ? (
+              // Not controlled, since React would copy the value into the page's markup.
+              <TextInput
+                {...control}
+                type="password"
+                placeholder={stored && 'Stored. Type to replace it.'}
+                onChange={(event) => setSecret(event.target.value)}
+                className={BOX}
+              />
+            ) : (
+              <TextInput
+                {...control}
+                placeholder={placeholder}
+                value={draft.fields[name] ?? storedText(stored, name)}
+                onChange={(event) =>
+                  setDraft({ ...draft, fields: { ...draft.fields, [name]: event.target.value } })
+                }
+                className={BOX}
+              />
+            )
+          }
+        </Field>
+      ))}
+      <fieldset aria-label="Projects" className="mt-1.5 min-w-0 border-t pt-3.5">
+        <Field isStacked label="Projects" hint={form.places.hint} error={placeProblem()}>
+          {() => (
+            <div className="mt-1 flex flex-col gap-2">
+              {slugs.length === 0 && <p className="text-muted">This Profile has no projects yet.</p>}
+              {slugs.map((slug) => (
+                <Field key={slug} label={slug} error={placeProblem(slug)}>
+                  {(control) => (
+                    <TextInput
+                      {...control}
+                      placeholder={form.places.placeholder}
+                      value={draft.places[slug] ?? stored?.projects?.[slug] ?? ''}
+                      onChange={(event) =>
+                        setDraft({ ...draft, places: { ...draft.places, [slug]: event.target.value } })
+                      }
+                      className={BOX}
+                    />
+                  )}
+                </Field>
+              ))}
+            </div>
+          )}
+        </Field>
+      </fieldset>
+      <Failure error={!isBesideAField && save.error} />
+    </FormDialog>
   )
 }

@@ -3,7 +3,9 @@ import { type ReactNode, useState } from 'react'
 import { Button } from '../button.tsx'
 import { ConfirmHost, confirm } from '../confirm.tsx'
 import { Dialog } from '../dialog.tsx'
+import { FormDialog } from '../form-dialog.tsx'
 import { Menu, MenuChoice, MenuItem, MenuLabel, MenuSeparator } from '../menu.tsx'
+import { TextInput } from '../text-input.tsx'
 import { Tooltip } from '../tooltip.tsx'
 
 export default { title: 'Overlays' } satisfies Meta
@@ -17,6 +19,21 @@ export function DialogWithHeading(): ReactNode {
         <Dialog title="Plan it with the agent" onClose={() => setOpen(false)}>
           The workspace is ready.
         </Dialog>
+      )}
+    </>
+  )
+}
+
+export function DialogWithForm(): ReactNode {
+  const [isOpen, setOpen] = useState(false)
+  const close = (): void => setOpen(false)
+  return (
+    <>
+      <Button onClick={() => setOpen(true)}>Open</Button>
+      {isOpen && (
+        <FormDialog title="Add a chip" isSaving={false} onSave={close} onClose={close}>
+          <TextInput aria-label="Label" placeholder="Label" />
+        </FormDialog>
       )}
     </>
   )
