@@ -7,19 +7,15 @@ import type { CreateItemInput, SelectionRequest } from '../../protocol/requests.
 import { AGENT_NAMES, type AgentName } from '../../protocol/values.ts'
 import { readAttachments } from '../attachments.ts'
 import { type ClientOptions, connect, withClientOptions } from '../connection.ts'
+import { collect, type PromptOptions, readPrompt, wholeNumber, withPromptOptions } from '../input.ts'
 import {
-  collect,
   collectVariants,
-  type PromptOptions,
   projectHere,
-  readPrompt,
   type SelectionOptions,
   selectionOf,
-  wholeNumber,
   withLoopOptions,
-  withPromptOptions,
   withSelectionOptions,
-} from '../input.ts'
+} from '../item-options.ts'
 import { present, print, printWarning } from '../output.ts'
 import { describeItem, headline } from '../views/item.ts'
 

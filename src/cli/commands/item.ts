@@ -8,16 +8,8 @@ import { describeRemains, rollBack } from '../../protocol/rollback.ts'
 import { shortCommit } from '../../protocol/text.ts'
 import { AI_PASSES, type AiPass, type Status } from '../../protocol/values.ts'
 import { type ClientOptions, connect, withClientOptions } from '../connection.ts'
-import {
-  type PromptOptions,
-  readPrompt,
-  type SelectionOptions,
-  selectionOf,
-  wholeNumber,
-  withLoopOptions,
-  withPromptOptions,
-  withSelectionOptions,
-} from '../input.ts'
+import { type PromptOptions, readPrompt, wholeNumber, withPromptOptions } from '../input.ts'
+import { type SelectionOptions, selectionOf, withLoopOptions, withSelectionOptions } from '../item-options.ts'
 import { oneLine, present, safe } from '../output.ts'
 import { describeItem } from '../views/item.ts'
 import { defineItemContext } from './item-context.ts'

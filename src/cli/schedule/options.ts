@@ -14,7 +14,8 @@ import {
   type ScheduleTarget,
 } from '../../protocol/schedules.ts'
 import { EFFORTS, type Effort } from '../../protocol/values.ts'
-import { collect, projectHere, wholeNumber } from '../input.ts'
+import { collect, wholeNumber } from '../input.ts'
+import { projectHere } from '../item-options.ts'
 
 /** The word that clears a value in an edit. */
 const NONE = 'none'
