@@ -1,52 +1,26 @@
 import { type Command, Option } from 'commander'
-import { expandPath } from '../../platform/paths.ts'
 import { HelmError } from '../../protocol/errors.ts'
-import { SEQUENCE_MODES, type SequenceMode, unknownTokensIn } from '../../protocol/sequence.ts'
-import { TerminalClient } from '../../protocol/terminal-client.ts'
-import type { SendRequest, UpdateTerminalRequest } from '../../protocol/terminal-requests.ts'
-import {
-  GROUP_COLORS,
-  type TerminalGroup,
-  type TerminalSize,
-  type TerminalView,
-} from '../../protocol/terminals.ts'
-import { listSome } from '../../protocol/text.ts'
-import { type ClientOptions, connect, daemonUrl, withClientOptions, withReadOptions } from '../connection.ts'
-import { readTextFile, wholeNumber } from '../input.ts'
-import { oneLine, present, printJson, safe } from '../output.ts'
-import { findOrStart } from '../reach.ts'
+import type { TerminalClient } from '../../protocol/terminal-client.ts'
+import type { UpdateTerminalRequest } from '../../protocol/terminal-requests.ts'
+import { GROUP_COLORS, type TerminalGroup } from '../../protocol/terminals.ts'
+import { type ClientOptions, withClientOptions, withReadOptions } from '../connection.ts'
+import { wholeNumber } from '../input.ts'
+import { present, safe } from '../output.ts'
 import { defineBin } from '../term/bin.ts'
 import { defineBindings } from '../term/bindings.ts'
 import { defineChips } from '../term/chips.ts'
+import { terminalClient } from '../term/clients.ts'
 import { defineDrafts, warnOfDrafts } from '../term/drafts.ts'
-import { collectKeys } from '../term/keys.ts'
-import { DETACH_KEY, LocalTty } from '../term/local-tty.ts'
+import { DETACH_KEY } from '../term/local-tty.ts'
+import { defineAttach, defineNew, defineTakeOver } from '../term/open.ts'
 import { defineList, defineOverview } from '../term/overview.ts'
 import { definePrompts } from '../term/prompts.ts'
 import { defineRules } from '../term/rules.ts'
+import { defineSend } from '../term/send.ts'
 import { defineSetup } from '../term/setup.ts'
 import { defineTemplates } from '../term/templates.ts'
 import { defineDirectories, defineTypes } from '../term/types.ts'
 import { describeClosed, describeTerminals } from '../views/terminals.ts'
-
-interface NewOptions extends ClientOptions {
-  name?: string
-  type?: string
-  continue?: boolean
-  folder?: string
-  item?: string
-  group?: string
-  background?: boolean
-  attach?: boolean
-}
-
-interface SendOptions extends ClientOptions {
-  enter: boolean
-  paste?: boolean
-  key?: string[]
-  sequence?: boolean
-  mode?: SequenceMode
-}
 
 interface MoveOptions extends ClientOptions {
   toProfile?: string
@@ -56,69 +30,31 @@ interface MoveOptions extends ClientOptions {
   strip?: boolean
 }
 
-const clientOf = (options: ClientOptions): TerminalClient => new TerminalClient(connect(options).call)
-
-const attachOption = (): Option => new Option('-a, --attach', 'attach to it at once').conflicts('json')
-
 export function defineTerm(term: Command): void {
   const subcommand = (usage: string, summary: string): Command =>
     withClientOptions(term.command(usage).description(summary))
 
   defineList(term.command('list').description('List the terminals'))
 
-  subcommand('new [command...]', 'Open a terminal with your shell, a CLI type, or the command after --')
-    .option('--type <type>', 'start this CLI type in it, such as "Claude Code"')
-    .option('--continue', "with --type: go on with that agent's last conversation there")
-    .option('--name <name>', 'a name that no title overwrites')
-    .addOption(
-      new Option(
-        '--folder <path>',
-        'where it starts (default: terminals.startFolder; with --type, here)',
-      ).conflicts('item'),
-    )
-    .option('--item <ref>', "start in this Item's workspace")
-    .option('--group <name>', 'put it in this group')
-    .option('--background', 'keep it out of the tab strip')
-    .addOption(attachOption())
-    .action(openNew)
-
-  subcommand('take-over <item>', "Stop an Item's run, and go on with its agent session in a terminal")
-    .addOption(attachOption())
-    .action((item: string, options: NewOptions) =>
-      open(options, (client, size) => client.takeOver({ item, ...size })),
-    )
-
-  subcommand('attach <terminal>', `Work in a terminal from this one; ${DETACH_KEY} detaches`).action(
-    async (reference: string, given: ClientOptions) => {
-      const tty = new LocalTty()
-      const options = await findOrStart(given)
-      await attachTo(await clientOf(options).get(reference), tty, options)
-    },
+  defineNew(
+    subcommand('new [command...]', 'Open a terminal with your shell, a CLI type, or the command after --'),
   )
+
+  defineTakeOver(
+    subcommand('take-over <item>', "Stop an Item's run, and go on with its agent session in a terminal"),
+  )
+
+  defineAttach(subcommand('attach <terminal>', `Work in a terminal from this one; ${DETACH_KEY} detaches`))
 
   withReadOptions(term.command('read <terminal>').description("Print a terminal's screen as plain text"))
     .option('-n, --lines <count>', 'the last lines instead, scrollback included', wholeNumber)
     .action(async (reference: string, options: ClientOptions & { lines?: number }) => {
-      present(options, await clientOf(options).read(reference, options.lines), ({ lines }) => lines.map(safe))
+      present(options, await terminalClient(options).read(reference, options.lines), ({ lines }) =>
+        lines.map(safe),
+      )
     })
 
-  subcommand('send <terminal> [text...]', 'Type text and Enter into a terminal; "-" reads stdin')
-    .option('--no-enter', 'leave out the Enter')
-    .option('--paste', 'paste it, as text of several lines always is')
-    .option('--key <name>', 'press a key in place of Enter, such as ctrl+c or esc; repeatable', collectKeys)
-    .addOption(
-      new Option('--sequence', 'the text is a sequence, such as "{Esc}/clear{Enter}"').conflicts([
-        'enter',
-        'paste',
-        'key',
-      ]),
-    )
-    .addOption(
-      new Option('--mode <mode>', 'how the sequence is read (default: keys, which adds no Enter)')
-        .choices(SEQUENCE_MODES)
-        .implies({ sequence: true }),
-    )
-    .action(send)
+  defineSend(subcommand('send <terminal> [text...]', 'Type text and Enter into a terminal; "-" reads stdin'))
 
   subcommand('close [terminal]', 'Close a terminal; for a short while this can be undone')
     .option('--all', 'every terminal of the active Profile')
@@ -129,7 +65,7 @@ export function defineTerm(term: Command): void {
           throw new HelmError('invalid_input', 'Name one terminal, or give --all.')
         }
         await warnOfDrafts(reference, options)
-        const client = clientOf(options)
+        const client = terminalClient(options)
         const closed = reference
           ? [await client.close(reference, options.now)]
           : await client.closeAll(options.now)
@@ -206,75 +142,9 @@ async function change(
   options: ClientOptions,
   act: (client: TerminalClient) => Promise<unknown>,
 ): Promise<void> {
-  const client = clientOf(options)
+  const client = terminalClient(options)
   await act(client)
   present(options, await client.list(), describeTerminals)
-}
-
-function openNew(command: string[], options: NewOptions): Promise<void> {
-  // An agent works on the folder that it starts in, and Home is never meant.
-  const folder = options.folder ?? (options.type && !options.item ? '.' : undefined)
-  const request = {
-    name: options.name,
-    type: options.type,
-    continue: options.continue,
-    folder: folder && expandPath(folder),
-    item: options.item,
-    command: command.length > 0 ? command : undefined,
-    group: options.group,
-    placement: options.background ? ('background' as const) : undefined,
-  }
-  return open(options, (client, size) => client.open({ ...request, ...size }))
-}
-
-async function open(
-  given: NewOptions,
-  ask: (client: TerminalClient, size: TerminalSize | undefined) => Promise<TerminalView>,
-): Promise<void> {
-  const tty = given.attach ? new LocalTty() : null
-  const options = await findOrStart(given)
-  const terminal = await ask(clientOf(options), tty?.size)
-  if (tty) return attachTo(terminal, tty, options)
-  present(options, terminal, ({ number, folder }) => [
-    `Opened terminal ${number} in ${oneLine(folder)}. \`helm term attach ${number}\` enters it, and ${DETACH_KEY} leaves.`,
-  ])
-}
-
-async function attachTo(terminal: TerminalView, tty: LocalTty, options: ClientOptions): Promise<void> {
-  const { attach } = await import('../term/attach.ts')
-  process.exitCode = await attach(daemonUrl(options), terminal, tty)
-}
-
-async function send(reference: string, words: string[], options: SendOptions): Promise<void> {
-  const { key: keys = [] } = options
-  if (words.length === 0 && keys.length === 0) {
-    throw new HelmError('invalid_input', 'Give the text to type, "-" to read it from stdin, or --key.')
-  }
-  const given = words.join(' ')
-  const data = given === '-' ? (await readTextFile('-')).replace(/(\r\n?|\n)$/, '') : given
-  if (options.sequence) return sendSequence(reference, data.replace(/\r\n?/g, '\n'), options)
-  const text = {
-    data,
-    paste: options.paste || /[\r\n]/.test(data),
-    enter: options.enter && keys.length === 0,
-  }
-  const requests: SendRequest[] = [...(words.length > 0 ? [text] : []), ...keys.map((key) => ({ data: key }))]
-  const client = clientOf(options)
-  for (const request of requests) await client.send(reference, request)
-  if (options.json) printJson({ sent: true })
-}
-
-async function sendSequence(reference: string, sequence: string, options: SendOptions): Promise<void> {
-  const { mode = 'keys' } = options
-  const unknown = mode === 'relayed' ? [] : unknownTokensIn(sequence)
-  if (unknown.length > 0) {
-    throw new HelmError(
-      'invalid_input',
-      `Nothing was sent: there is no key ${oneLine(listSome(unknown))}. Write {{ and }} for braces, or give --mode relayed.`,
-    )
-  }
-  await clientOf(options).type(reference, { sequence, mode })
-  if (options.json) printJson({ sent: true })
 }
 
 async function lastClosed(client: TerminalClient): Promise<string> {

@@ -1,12 +1,10 @@
 import type { Command } from 'commander'
 import { expandPath } from '../../platform/paths.ts'
 import { HelmError } from '../../protocol/errors.ts'
-import { DeskClient } from '../../protocol/terminal-desk-client.ts'
-import { type ClientOptions, connect, withClientOptions, withReadOptions } from '../connection.ts'
+import { type ClientOptions, withClientOptions, withReadOptions } from '../connection.ts'
 import { oneLine, present } from '../output.ts'
 import { describeBin } from '../views/recycle-bin.ts'
-
-const clientOf = (options: ClientOptions): DeskClient => new DeskClient(connect(options).call)
+import { deskClient } from './clients.ts'
 
 export function defineBin(bin: Command): void {
   const subcommand = (usage: string, summary: string): Command =>
@@ -15,7 +13,7 @@ export function defineBin(bin: Command): void {
   withReadOptions(bin.command('list', { isDefault: true }).description('List them by folder, newest first'))
     .option('--search <words>', 'only those with these words in their name, CLI type or folder')
     .action(async (options: ClientOptions & { search?: string }) =>
-      present(options, await clientOf(options).bin(options.search), (entries) =>
+      present(options, await deskClient(options).bin(options.search), (entries) =>
         describeBin(entries, options.search),
       ),
     )
@@ -25,20 +23,20 @@ export function defineBin(bin: Command): void {
     .option('--type <type>', 'with this CLI type instead of its own')
     .action(async (entry: string, options: ClientOptions & { folder?: string; type?: string }) => {
       const request = { folder: options.folder && expandPath(options.folder), type: options.type }
-      present(options, await clientOf(options).restore(entry, request), ({ label, number, folder }) => [
+      present(options, await deskClient(options).restore(entry, request), ({ label, number, folder }) => [
         `Restored ${oneLine(label)} in ${oneLine(folder)}. \`helm term attach ${number}\` enters it.`,
       ])
     })
 
   subcommand('forget <terminal>', 'Drop one for good, with its drafts').action(
     async (entry: string, options: ClientOptions) =>
-      present(options, await clientOf(options).forget(entry), ({ name }) => [`Forgot ${oneLine(name)}.`]),
+      present(options, await deskClient(options).forget(entry), ({ name }) => [`Forgot ${oneLine(name)}.`]),
   )
 
   subcommand('empty', 'Drop them all for good, with their drafts')
     .option('--yes', 'confirm it')
     .action(async (options: ClientOptions & { yes?: boolean }) => {
-      const client = clientOf(options)
+      const client = deskClient(options)
       const { length } = await client.bin()
       if (length > 0 && !options.yes) {
         throw new HelmError(

@@ -15,13 +15,13 @@ import {
   BUTTON_NAMES,
   type PadButton,
 } from '../../protocol/terminal-automation.ts'
-import { CliTypeClient } from '../../protocol/terminal-type-client.ts'
 import type { CliType } from '../../protocol/terminal-types.ts'
 import { listChoices } from '../../protocol/text.ts'
 import { VoiceClient } from '../../protocol/voice-client.ts'
 import { type ClientOptions, connect, withClientOptions, withReadOptions } from '../connection.ts'
 import { present, printWarning } from '../output.ts'
 import { describeBindings } from '../views/bindings.ts'
+import { cliTypeClient } from './clients.ts'
 
 interface SetOptions extends ClientOptions {
   hold?: boolean
@@ -37,8 +37,6 @@ Actions:
   context-menu, prompt-tree, new-draft
 
 Buttons: ${BUTTON_NAMES.join(', ')}`
-
-const clientOf = (options: ClientOptions): CliTypeClient => new CliTypeClient(connect(options).call)
 
 export function defineBindings(bindings: Command): void {
   withReadOptions(bindings.command('list [type]', { isDefault: true }))
@@ -61,7 +59,7 @@ export function defineBindings(bindings: Command): void {
   withClientOptions(bindings.command('copy <from> <to>'))
     .description("Give a type another's bindings; its other buttons keep theirs")
     .action(async (from: string, to: string, options: ClientOptions) => {
-      const source = await clientOf(options).get(from)
+      const source = await cliTypeClient(options).get(from)
       await change(to, options, (type) => ({ ...type.bindings, ...source.bindings }))
     })
 }
@@ -70,7 +68,7 @@ async function list(
   type: string | undefined,
   options: ClientOptions & { sort: BindingOrder },
 ): Promise<void> {
-  const client = clientOf(options)
+  const client = cliTypeClient(options)
   const { types, problem } = await client.list()
   const shown = type === undefined ? types : [await client.get(type)]
   const data = shown.map(({ id, displayName, bindings }) => ({ id, displayName, bindings }))
@@ -117,7 +115,7 @@ async function change(
   options: ClientOptions,
   edit: (type: CliType) => Bindings,
 ): Promise<void> {
-  const client = clientOf(options)
+  const client = cliTypeClient(options)
   const type = await client.get(reference)
   const changed = await client.update(type.id, { bindings: edit(type) })
   present(options, changed.bindings, () => describeBindings(changed, 'button'))

@@ -2,17 +2,15 @@ import type { Command } from 'commander'
 import { requireChip } from '../../protocol/chips.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { CHIP_VARIABLES, type ChipAction } from '../../protocol/terminal-automation.ts'
-import { CliTypeClient } from '../../protocol/terminal-type-client.ts'
 import { listChoices } from '../../protocol/text.ts'
-import { type ClientOptions, connect, withClientOptions, withReadOptions } from '../connection.ts'
+import { type ClientOptions, withClientOptions, withReadOptions } from '../connection.ts'
 import { wholeNumber } from '../input.ts'
 import { oneLine, present, printWarning } from '../output.ts'
 import { describeChips } from '../views/prompts.ts'
+import { cliTypeClient } from './clients.ts'
 import { promptClientOf } from './prompt-input.ts'
 
 const VARIABLES = `A sequence may name ${listChoices(CHIP_VARIABLES.map((name) => `{${name}}`))}, and is submitted only by {Enter}.`
-
-const clientOf = (options: ClientOptions): CliTypeClient => new CliTypeClient(connect(options).call)
 
 export function defineChips(chips: Command): void {
   const subcommand = (usage: string, summary: string): Command =>
@@ -20,7 +18,7 @@ export function defineChips(chips: Command): void {
 
   withReadOptions(chips.command('list', { isDefault: true }).description('List the chips')).action(
     async (options: ClientOptions) => {
-      const { chipActions, problem } = await clientOf(options).list()
+      const { chipActions, problem } = await cliTypeClient(options).list()
       if (problem) printWarning(problem)
       present(options, chipActions, describeChips)
     },
@@ -71,7 +69,7 @@ export function defineChips(chips: Command): void {
 
 /** Ends by showing the chips as they now are. */
 async function change(options: ClientOptions, edit: (all: ChipAction[]) => ChipAction[]): Promise<void> {
-  const client = clientOf(options)
+  const client = cliTypeClient(options)
   const chipActions = edit((await client.list()).chipActions)
   present(options, (await client.updateSetup({ chipActions })).chipActions, describeChips)
 }

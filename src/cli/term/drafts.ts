@@ -1,12 +1,12 @@
 import type { Command } from 'commander'
 import { HelmError } from '../../protocol/errors.ts'
 import { type Draft, titleOf } from '../../protocol/prompts.ts'
-import { TerminalClient } from '../../protocol/terminal-client.ts'
 import type { TerminalView } from '../../protocol/terminals.ts'
 import { plural } from '../../protocol/text.ts'
-import { type ClientOptions, connect, withClientOptions, withReadOptions } from '../connection.ts'
+import { type ClientOptions, withClientOptions, withReadOptions } from '../connection.ts'
 import { indent, oneLine, present, printWarning, safe } from '../output.ts'
 import { describeDrafts, nameDraft } from '../views/prompts.ts'
+import { terminalClient } from './clients.ts'
 import {
   promptClientOf,
   readText,
@@ -93,7 +93,7 @@ async function terminalsNamed(
   reference: string | undefined,
   options: ClientOptions,
 ): Promise<TerminalView[]> {
-  const client = new TerminalClient(connect(options).call)
+  const client = terminalClient(options)
   return reference ? [await client.get(reference)] : (await client.list()).terminals
 }
 

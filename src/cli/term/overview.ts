@@ -10,6 +10,7 @@ import { type ClientOptions, connect, withClientOptions, withReadOptions } from 
 import { present } from '../output.ts'
 import { describeByDirectory } from '../views/terminal-overview.ts'
 import { describeTerminals } from '../views/terminals.ts'
+import { deskClient, terminalClient } from './clients.ts'
 
 type OnOrOff = 'on' | 'off'
 
@@ -19,7 +20,6 @@ interface ArrangeOptions extends ClientOptions {
   byDirectory?: boolean
 }
 
-const clientOf = (options: ClientOptions): DeskClient => new DeskClient(connect(options).call)
 const onOrOff = (flags: string, summary: string): Option => new Option(flags, summary).choices(['on', 'off'])
 const isOn = (state: OnOrOff | undefined): boolean | undefined => state && state === 'on'
 
@@ -35,7 +35,7 @@ export function defineList(list: Command): void {
   withArrangeOptions(withReadOptions(list)).action(async (options: ArrangeOptions) => {
     const { sort, direction = sort && 'asc', byDirectory = false } = options
     if (direction || byDirectory) return show({ ...options, direction, byDirectory })
-    present(options, await new TerminalClient(connect(options).call).list(), describeTerminals)
+    present(options, await terminalClient(options).list(), describeTerminals)
   })
 }
 
@@ -52,7 +52,7 @@ export function defineOverview(overview: Command): void {
     .action(async (options: ArrangeOptions) => {
       const { sort: field, direction, byDirectory: isGrouped } = options
       requireOne([field, direction, isGrouped], '--sort, --direction, --by-directory or --no-by-directory')
-      await clientOf(options).updateOverview({ sort: { field, direction }, isGrouped })
+      await deskClient(options).updateOverview({ sort: { field, direction }, isGrouped })
       await show(options)
     })
 
@@ -62,13 +62,13 @@ export function defineOverview(overview: Command): void {
     .action(async (folder: string, options: ClientOptions & { bookmark?: OnOrOff; collapse?: OnOrOff }) => {
       const [isBookmarked, isCollapsed] = [isOn(options.bookmark), isOn(options.collapse)]
       requireOne([isBookmarked, isCollapsed], '--bookmark or --collapse')
-      await clientOf(options).updateDirectory({ path: expandPath(folder), isBookmarked, isCollapsed })
+      await deskClient(options).updateDirectory({ path: expandPath(folder), isBookmarked, isCollapsed })
       await show(options)
     })
 
   subcommand('order <folders...>', 'Put these directories first, in this order').action(
     async (folders: string[], options: ClientOptions) => {
-      await clientOf(options).updateOverview({ order: folders.map((folder) => expandPath(folder)) })
+      await deskClient(options).updateOverview({ order: folders.map((folder) => expandPath(folder)) })
       await show(options)
     },
   )

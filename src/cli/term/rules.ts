@@ -1,14 +1,13 @@
 import { type Command, Option } from 'commander'
 import { HelmError } from '../../protocol/errors.ts'
 import type { PatternRule } from '../../protocol/terminal-automation.ts'
-import { TerminalClient } from '../../protocol/terminal-client.ts'
-import { CliTypeClient } from '../../protocol/terminal-type-client.ts'
 import type { CliType } from '../../protocol/terminal-types.ts'
 import { plural } from '../../protocol/text.ts'
-import { type ClientOptions, connect, withClientOptions, withReadOptions } from '../connection.ts'
+import { type ClientOptions, withClientOptions, withReadOptions } from '../connection.ts'
 import { readTextFile, wholeNumber } from '../input.ts'
 import { present } from '../output.ts'
 import { describeRules, describeTrials } from '../views/rules.ts'
+import { cliTypeClient, terminalClient } from './clients.ts'
 
 interface RuleOptions extends ClientOptions {
   send?: string
@@ -18,9 +17,6 @@ interface RuleOptions extends ClientOptions {
   cooldownMs?: number
 }
 
-const typesOf = (options: ClientOptions): CliTypeClient => new CliTypeClient(connect(options).call)
-const terminalsOf = (options: ClientOptions): TerminalClient => new TerminalClient(connect(options).call)
-
 export function defineRules(rules: Command): void {
   const subcommand = (usage: string, summary: string): Command =>
     withClientOptions(rules.command(usage).description(summary))
@@ -28,7 +24,7 @@ export function defineRules(rules: Command): void {
   withReadOptions(
     rules.command('list [type]', { isDefault: true }).description("List a CLI type's rules, or all"),
   ).action(async (reference: string | undefined, options: ClientOptions) => {
-    const client = typesOf(options)
+    const client = cliTypeClient(options)
     const types = reference ? [await client.get(reference)] : (await client.list()).types
     show(types, options)
   })
@@ -53,14 +49,14 @@ export function defineRules(rules: Command): void {
     async (type: string, words: string[], options: ClientOptions) => {
       const given = words.join(' ')
       const text = given === '-' ? await readTextFile('-') : given
-      const { patterns } = await typesOf(options).get(type)
-      present(options, await terminalsOf(options).tryRules({ patterns, text }), describeTrials)
+      const { patterns } = await cliTypeClient(options).get(type)
+      present(options, await terminalClient(options).tryRules({ patterns, text }), describeTrials)
     },
   )
 
   subcommand('cancel <terminal>', "Cancel a terminal's pending send").action(
     async (terminal: string, options: ClientOptions) =>
-      present(options, await terminalsOf(options).cancelPendingSend(terminal), ({ number }) => [
+      present(options, await terminalClient(options).cancelPendingSend(terminal), ({ number }) => [
         `Cancelled the pending send of terminal ${number}.`,
       ]),
   )
@@ -106,7 +102,7 @@ async function edit(
   options: ClientOptions,
   change: (type: CliType) => PatternRule[],
 ): Promise<void> {
-  const client = typesOf(options)
+  const client = cliTypeClient(options)
   const type = await client.get(reference)
   show([await client.update(type.id, { patterns: change(type) })], options)
 }

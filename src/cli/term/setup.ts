@@ -6,11 +6,12 @@ import { createInterface } from 'node:readline/promises'
 import type { Command } from 'commander'
 import { decodeText } from '../../platform/decode.ts'
 import { codeOf, HelmError, messageOf } from '../../protocol/errors.ts'
-import { CliTypeClient } from '../../protocol/terminal-type-client.ts'
+import type { CliTypeClient } from '../../protocol/terminal-type-client.ts'
 import { CLI_TYPE_LIMITS, type SetupCheck, type SetupFile } from '../../protocol/terminal-types.ts'
-import { type ClientOptions, connect, withClientOptions, withReadOptions } from '../connection.ts'
+import { type ClientOptions, withClientOptions, withReadOptions } from '../connection.ts'
 import { readBytes } from '../input.ts'
 import { color, present, printError, printJson, printVerbatim, printWarning, safe } from '../output.ts'
+import { cliTypeClient } from './clients.ts'
 
 const PROFILE_FILE = 'profile.yaml'
 const FILE_LIMIT = { bytes: CLI_TYPE_LIMITS.fileBytes, advice: 'No set-up is.' }
@@ -19,7 +20,6 @@ interface FileOptions extends ClientOptions {
   file: string
 }
 
-const clientOf = (options: ClientOptions): CliTypeClient => new CliTypeClient(connect(options).call)
 const readText = async (path: string): Promise<string> => decodeText(await readBytes(path, FILE_LIMIT))
 
 export function defineSetup(setup: Command): void {
@@ -30,13 +30,13 @@ export function defineSetup(setup: Command): void {
       .option('--file <name>', 'or cli-types.yaml or bindings.yaml, if you keep those apart', PROFILE_FILE)
 
   withReadOptions(subcommand('show', 'Print the YAML')).action(async (options: FileOptions) => {
-    const file = await clientOf(options).file(options.file)
+    const file = await cliTypeClient(options).file(options.file)
     if (options.json) printJson(file)
     else await printVerbatim(file.text)
   })
 
   withReadOptions(subcommand('path', 'Print where the YAML is')).action(async (options: FileOptions) => {
-    const { path } = await clientOf(options).file(options.file)
+    const { path } = await cliTypeClient(options).file(options.file)
     present(options, { path }, () => [safe(path)])
   })
 
@@ -53,7 +53,7 @@ export function defineSetup(setup: Command): void {
 }
 
 async function check(path: string | undefined, options: FileOptions): Promise<void> {
-  const client = clientOf(options)
+  const client = cliTypeClient(options)
   const candidate = path === undefined ? {} : { name: options.file, text: await readText(path) }
   const found = await client.checkFiles(candidate)
   const outcome = path === undefined ? found : renamed(found, (await client.file(options.file)).path, path)
@@ -80,7 +80,7 @@ function renamed({ problems, remarks }: SetupCheck, from: string, to: string): S
 
 /** The editor gets a copy, so that nothing half-written is ever in force. */
 async function edit(options: FileOptions): Promise<void> {
-  const client = clientOf(options)
+  const client = cliTypeClient(options)
   const file = await client.file(options.file)
   const copy = join(mkdtempSync(join(tmpdir(), 'helm-setup-')), basename(file.path))
   writeFileSync(copy, file.text, { mode: 0o600 })

@@ -1,13 +1,13 @@
 import { type Command, Option } from 'commander'
 import { expandPath } from '../../platform/paths.ts'
 import { HelmError } from '../../protocol/errors.ts'
-import { CliTypeClient } from '../../protocol/terminal-type-client.ts'
 import type { UpdateCliTypeRequest } from '../../protocol/terminal-type-requests.ts'
 import type { CliType, EnvEntry } from '../../protocol/terminal-types.ts'
-import { type ClientOptions, connect, withClientOptions, withReadOptions } from '../connection.ts'
+import { type ClientOptions, withClientOptions, withReadOptions } from '../connection.ts'
 import { collect, collectPairs, wholeNumber } from '../input.ts'
 import { oneLine, present } from '../output.ts'
 import { describeDirectories, describeImport, describeType, describeTypes } from '../views/cli-types.ts'
+import { cliTypeClient } from './clients.ts'
 
 type Pairs = Record<string, string>
 
@@ -26,30 +26,32 @@ interface FieldOptions extends ClientOptions {
   preamble?: 'on' | 'off'
 }
 
-const clientOf = (options: ClientOptions): CliTypeClient => new CliTypeClient(connect(options).call)
-
 export function defineTypes(types: Command): void {
   const subcommand = (usage: string, summary: string): Command =>
     withClientOptions(types.command(usage).description(summary))
 
   withReadOptions(types.command('list', { isDefault: true }).description('List the CLI types')).action(
-    async (options: ClientOptions) => present(options, await clientOf(options).list(), describeTypes),
+    async (options: ClientOptions) => present(options, await cliTypeClient(options).list(), describeTypes),
   )
 
   withReadOptions(types.command('show <type>').description("Show a type's commands and variables")).action(
     async (type: string, options: ClientOptions) =>
-      present(options, await clientOf(options).get(type), describeType),
+      present(options, await cliTypeClient(options).get(type), describeType),
   )
 
   withFieldOptions(subcommand('add <name>', 'Add a CLI type')).action(
     async (displayName: string, options: FieldOptions) =>
-      present(options, await clientOf(options).add({ ...fieldsOf(options, []), displayName }), describeType),
+      present(
+        options,
+        await cliTypeClient(options).add({ ...fieldsOf(options, []), displayName }),
+        describeType,
+      ),
   )
 
   withFieldOptions(subcommand('set <type>', 'Change a type; an empty text clears a command'))
     .option('--unset-env <name>', 'drop a variable; repeatable', collect)
     .action(async (reference: string, options: FieldOptions) => {
-      const client = clientOf(options)
+      const client = cliTypeClient(options)
       const { id, env } = await client.get(reference)
       const request = fieldsOf(options, env)
       if (Object.values(request).every((value) => value === undefined)) {
@@ -63,17 +65,17 @@ export function defineTypes(types: Command): void {
 
   subcommand('clone <type> <name>', 'Copy a type under a new name').action(
     async (cloneOf: string, displayName: string, options: ClientOptions) =>
-      present(options, await clientOf(options).add({ cloneOf, displayName }), describeType),
+      present(options, await cliTypeClient(options).add({ cloneOf, displayName }), describeType),
   )
 
   subcommand('rename <type> <name>', 'Give a type another name; nothing else changes').action(
     async (type: string, displayName: string, options: ClientOptions) =>
-      present(options, await clientOf(options).update(type, { displayName }), describeType),
+      present(options, await cliTypeClient(options).update(type, { displayName }), describeType),
   )
 
   subcommand('remove <type>', 'Remove a type; its terminals go on').action(
     async (type: string, options: ClientOptions) =>
-      present(options, await clientOf(options).remove(type), ({ displayName }) => [
+      present(options, await cliTypeClient(options).remove(type), ({ displayName }) => [
         `Removed ${oneLine(displayName)}.`,
       ]),
   )
@@ -81,20 +83,20 @@ export function defineTypes(types: Command): void {
   subcommand('import <folder>', 'Bring in the types and directories of a config folder, which stays as it is')
     .option('--from <name>', 'which of its profiles (default: the active one)')
     .action(async (folder: string, options: ClientOptions & { from?: string }) =>
-      present(options, await clientOf(options).import(expandPath(folder), options.from), describeImport),
+      present(options, await cliTypeClient(options).import(expandPath(folder), options.from), describeImport),
     )
 }
 
 export function defineDirectories(dirs: Command): void {
   withReadOptions(dirs.command('list', { isDefault: true }).description('List the directories')).action(
     async (options: ClientOptions) =>
-      present(options, (await clientOf(options).list()).directories, describeDirectories),
+      present(options, (await cliTypeClient(options).list()).directories, describeDirectories),
   )
 
   withClientOptions(dirs.command('add <folder>').description('Add a directory'))
     .option('--name <name>', "default: the folder's")
     .action(async (folder: string, options: ClientOptions & { name?: string }) => {
-      const { directories } = await clientOf(options).addDirectory({
+      const { directories } = await cliTypeClient(options).addDirectory({
         path: expandPath(folder),
         name: options.name,
       })
@@ -103,7 +105,7 @@ export function defineDirectories(dirs: Command): void {
 
   withClientOptions(dirs.command('remove <folder>').description('Take a directory off the list')).action(
     async (folder: string, options: ClientOptions) => {
-      const { directories } = await clientOf(options).removeDirectory(expandPath(folder))
+      const { directories } = await cliTypeClient(options).removeDirectory(expandPath(folder))
       present(options, directories, describeDirectories)
     },
   )
