@@ -1,8 +1,6 @@
-import { once } from 'node:events'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
-import type { AddressInfo } from 'node:net'
 import { type ExecutionResult, type GraphQLSchema, graphql } from 'graphql'
-import { closeServer, type JsonObject, type JsonReply, readJsonObject, sendJson } from './http.ts'
+import { closeServer, type JsonObject, type JsonReply, listen, readJsonObject, sendJson } from './http.ts'
 
 /** A status is sent in the service's own form. `hang` never answers, and `stall` stops within the body. */
 type Fault = number | 'empty' | 'hang' | 'stall' | JsonReply
@@ -81,8 +79,8 @@ export async function startGraphQLServer(service: Service): Promise<GraphQLServe
   const server = createServer((incoming, response) => {
     handle(incoming, response).catch((error: Error) => response.destroy(error))
   })
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`
+  const port = await listen(server)
+  const url = `http://127.0.0.1:${port}`
 
   return {
     url,

@@ -1,4 +1,6 @@
+import { once } from 'node:events'
 import type { IncomingMessage, Server, ServerResponse } from 'node:http'
+import type { AddressInfo, Server as NetServer } from 'node:net'
 
 export type JsonObject = Record<string, unknown>
 
@@ -27,6 +29,12 @@ export async function readJsonObject(request: IncomingMessage): Promise<JsonObje
 export function sendJson(response: ServerResponse, { status, body, headers }: JsonReply): void {
   response.writeHead(status, { 'content-type': 'application/json; charset=utf-8', ...headers })
   response.end(JSON.stringify(body))
+}
+
+/** On a free port of the loopback address, which it gives. */
+export async function listen(server: NetServer): Promise<number> {
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  return (server.address() as AddressInfo).port
 }
 
 export function closeServer(server: Server): Promise<void> {

@@ -1,10 +1,9 @@
 import { execFileSync } from 'node:child_process'
-import { once } from 'node:events'
 import { mkdtempSync } from 'node:fs'
 import { createServer } from 'node:https'
 import { join } from 'node:path'
 import { read, write } from '../support/sandbox.ts'
-import { closeServer } from './http.ts'
+import { closeServer, listen } from './http.ts'
 
 const HOUR = 3_600_000
 
@@ -46,6 +45,6 @@ export async function startFakeSite(box, { days, status = 200, name = 'IP:127.0.
   const server = createServer({ key: read(folder, 'key'), cert: certificate }, (_request, response) => {
     if (status) response.writeHead(status).end()
   })
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  return { domain: `127.0.0.1:${server.address().port}`, certificate, close: () => closeServer(server) }
+  const port = await listen(server)
+  return { domain: `127.0.0.1:${port}`, certificate, close: () => closeServer(server) }
 }

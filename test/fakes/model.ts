@@ -1,7 +1,5 @@
-import { once } from 'node:events'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
-import type { AddressInfo } from 'node:net'
-import { closeServer, type JsonObject, type JsonReply, readJsonObject, sendJson } from './http.ts'
+import { closeServer, type JsonObject, type JsonReply, listen, readJsonObject, sendJson } from './http.ts'
 import { messagesApi } from './model/messages.ts'
 import {
   type Answer,
@@ -78,10 +76,10 @@ export async function startFakeModel(): Promise<FakeModel> {
     // A CLI that is killed in the middle of a request must not fail the test process.
     handle(request, response).catch((error: Error) => response.destroy(error))
   })
-  await once(server.listen(0, '127.0.0.1'), 'listening')
+  const port = await listen(server)
 
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    url: `http://127.0.0.1:${port}`,
     requests,
     script(...added) {
       turns.push(...added)

@@ -1,7 +1,6 @@
-import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { onTestFinished } from 'vitest'
-import { closeServer, readJsonObject, sendJson } from './http.ts'
+import { closeServer, listen, readJsonObject, sendJson } from './http.ts'
 
 export const BOT_TOKEN = '7001:AAdummy-key_of_the-fake-bot'
 export const CHAT_ID = -1_001_234
@@ -46,8 +45,8 @@ class FakeTelegram {
   }
 
   async listen() {
-    await once(this.#server.listen(0, '127.0.0.1'), 'listening')
-    this.url = `http://127.0.0.1:${this.#server.address().port}`
+    const port = await listen(this.#server)
+    this.url = `http://127.0.0.1:${port}`
   }
 
   close() {

@@ -1,6 +1,5 @@
-import { once } from 'node:events'
 import { createServer } from 'node:http'
-import { closeServer, readJsonObject, sendJson } from './http.ts'
+import { closeServer, listen, readJsonObject, sendJson } from './http.ts'
 
 export const VULTR_KEY = 'DUMMYVULTRKEY0123456789ABCDEFGHIJKLM'
 
@@ -63,9 +62,9 @@ export async function startFakeVultr() {
   const server = createServer(async (request, response) =>
     sendJson(response, vultr.intercept?.(request) ?? (await answer(request))),
   )
-  await once(server.listen(0, '127.0.0.1'), 'listening')
+  const port = await listen(server)
   return Object.assign(vultr, {
-    url: `http://127.0.0.1:${server.address().port}`,
+    url: `http://127.0.0.1:${port}`,
     close: () => closeServer(server),
   })
 }

@@ -1,8 +1,7 @@
-import { once } from 'node:events'
 import { existsSync, symlinkSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
-import { closeServer } from '../fakes/http.ts'
+import { closeServer, listen } from '../fakes/http.ts'
 
 /** Puts what the sandbox needs on a Helm's PATH. */
 export function installSandboxPrograms({ box }) {
@@ -19,7 +18,6 @@ export async function startSite(text) {
     site.requests++
     response.end(text)
   })
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  site.port = server.address().port
+  site.port = await listen(server)
   return site
 }

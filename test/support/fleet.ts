@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { userInfo } from 'node:os'
 import { dirname, join } from 'node:path'
+import { listen } from '../fakes/http.ts'
 import { read, write } from './sandbox.ts'
 import { until } from './wait.ts'
 
@@ -15,9 +16,8 @@ set -g default-command "exec env PS1='$ ' HISTFILE= bash --norc --noprofile"
 `
 
 export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1')
-  await once(server, 'listening')
-  const { port } = server.address()
+  const server = createServer()
+  const port = await listen(server)
   await once(server.close(), 'close')
   return port
 }
@@ -107,8 +107,8 @@ ForceCommand exec /bin/sh ${login}
   async addSilentHost(alias) {
     const sockets = []
     const server = createServer((socket) => sockets.push(socket.on('error', () => {}))).unref()
-    await once(server.listen(0, '127.0.0.1'), 'listening')
-    this.#addAlias(alias, server.address().port, '/dev/null')
+    const port = await listen(server)
+    this.#addAlias(alias, port, '/dev/null')
     return {
       hangUp() {
         server.close()

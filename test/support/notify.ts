@@ -1,8 +1,7 @@
-import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { text } from 'node:stream/consumers'
 import { onTestFinished } from 'vitest'
-import { closeServer } from '../fakes/http.ts'
+import { closeServer, listen } from '../fakes/http.ts'
 import { until } from './wait.ts'
 
 /** A webhook's far end. It answers with the next of `replies`, else with 200; a reply of `'hang'` never comes. */
@@ -14,12 +13,12 @@ export async function startReceiver() {
     receiver.requests.push({ path: request.url, headers: request.headers, body, at: Date.now() })
     if (reply !== 'hang') response.writeHead(reply.status, reply.headers).end()
   })
-  await once(server.listen(0, '127.0.0.1'), 'listening')
+  const port = await listen(server)
   onTestFinished(() => closeServer(server))
   const notices = () => receiver.requests.map(({ body }) => JSON.parse(body))
   const titles = () => notices().map(({ title }) => title)
   return Object.assign(receiver, {
-    url: `http://127.0.0.1:${server.address().port}/hooks/private-path`,
+    url: `http://127.0.0.1:${port}/hooks/private-path`,
     notices,
     titles,
     hears: (title) =>
