@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises'
 import type { HttpBindings } from '@hono/node-server'
 import { type Context, Hono } from 'hono'
 import type * as z from 'zod'
@@ -5,6 +6,8 @@ import { HelmError, messageOf } from '../protocol/errors.ts'
 import { formatCount } from '../protocol/text.ts'
 import { LIMITS } from '../protocol/values.ts'
 import { validate } from './validation.ts'
+
+const LIST_SLICE = 200
 
 /** Who is calling, as access control has established it. */
 export type Caller =
@@ -29,7 +32,24 @@ export function createRoutes(): Routes {
 }
 
 export function reply(context: ApiContext, data: unknown, status: 200 | 201 = 200): Response {
-  return context.json({ data }, status)
+  if (!Array.isArray(data) || data.length <= LIST_SLICE) return context.json({ data }, status)
+  return context.body(inSlices(data), status, { 'content-type': 'application/json' })
+}
+
+/** So that a long list holds up no other request, and is never one huge string. */
+function inSlices(list: readonly unknown[]): ReadableStream<Uint8Array> {
+  let sent = 0
+  return new ReadableStream({
+    async pull(controller) {
+      await setImmediate()
+      const entries = JSON.stringify(list.slice(sent, sent + LIST_SLICE)).slice(1, -1)
+      controller.enqueue(Buffer.from(sent === 0 ? `{"data":[${entries}` : `,${entries}`))
+      sent += LIST_SLICE
+      if (sent < list.length) return
+      controller.enqueue(Buffer.from(']}'))
+      controller.close()
+    },
+  })
 }
 
 /** Knowledge briefs, and the logs in which an agent echoes them, are for the CLI and the app alone. */

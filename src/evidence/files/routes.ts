@@ -109,19 +109,28 @@ export function fileRoutes({ checkpoints, database, findings, items }: Dependenc
   /** Ask whether an edit may be made. */
   routes.post('/edits/check', async (context) => {
     const request = await readBody(context, editCheckRequest)
-    return replyByPolicy(context, () => edits.check(targetOf(context, request), request))
+    return reply(
+      context,
+      byPolicy(context, () => edits.check(targetOf(context, request), request)),
+    )
   })
 
   /** Record that an edit failed. */
   routes.post('/edits/failed', async (context) => {
     const target = targetOf(context, await readBody(context, editRequest))
-    return replyByPolicy(context, () => edits.failed(target))
+    return reply(
+      context,
+      byPolicy(context, () => edits.failed(target)),
+    )
   })
 
   /** Read a workspace's edit policy. */
   routes.post('/edits/policy', async (context) => {
     const workspace = workspaceOf(context, await readBody(context, workspaceRequest))
-    return replyByPolicy(context, () => readEditPolicy(workspace))
+    return reply(
+      context,
+      byPolicy(context, () => readEditPolicy(workspace)),
+    )
   })
 
   /**
@@ -140,9 +149,9 @@ export function fileRoutes({ checkpoints, database, findings, items }: Dependenc
 }
 
 /** An invalid policy's error quotes the file, and a sandboxed agent may have put a link to a secret in its place. */
-function replyByPolicy(context: ApiContext, decide: () => object): Response {
+function byPolicy<Result>(context: ApiContext, decide: () => Result): Result {
   try {
-    return reply(context, decide())
+    return decide()
   } catch (error) {
     const caller = context.get('caller')
     const isQuoting = error instanceof HelmError && error.code === 'invalid_config'

@@ -13,7 +13,7 @@ export const CANCELLED: AgentOutcome = { kind: 'cancelled', message: 'Cancelled 
 
 const SHOWN_LINES = 12
 /** As the agents put it to a person, at the start of a line, so that a task about limits is not taken for one. */
-const USAGE_LIMIT = /^\W*(?:error: )?you(?:['’]ve| have) hit your .*limit.*$/im
+const USAGE_LIMIT = /^[^\w\n]*(?:error: )?you(?:['’]ve| have) hit your .*limit.*$/im
 
 /** How the agent of a pane has ended. There is no stream to go by: only its result, its exit and its screen. */
 export function judgePane(run: Run, { exitCode, stopped, files }: StepResult): AgentOutcome {
