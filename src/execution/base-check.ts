@@ -1,5 +1,5 @@
 import { asStorageError } from '../platform/storage-errors.ts'
-import { shortCommit } from '../protocol/text.ts'
+import { inlineCode, shortCommit } from '../protocol/text.ts'
 import { type Checkout, discardCheckout, makeCheckout, pickPlace } from './check-checkout.ts'
 import type { OnBase, Run } from './job.ts'
 import { hasJudgedAgainst, runOffTimeline } from './run-checks.ts'
@@ -47,6 +47,7 @@ async function findFailing(run: Run, place: Checkout, commit: string, commands: 
   const failing: string[] = []
   for (const [index, command] of commands.entries()) {
     const result = await runOffTimeline(run, { step: `base-${index + 1}`, command, place })
+    if (result.exitCode === 0) tell(run, 'notice', `${inlineCode(command)} passes on the base commit`)
     if (hasJudgedAgainst(result)) failing.push(command)
   }
   return failing

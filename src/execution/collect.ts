@@ -1,3 +1,4 @@
+import type { AttemptKind } from '../protocol/attempts.ts'
 import { firstLine, listSome, truncate } from '../protocol/text.ts'
 import { commitLeftovers, findInHistory, settleBranch } from '../workspaces/commit.ts'
 import { listChangedPaths } from '../workspaces/diff.ts'
@@ -11,6 +12,12 @@ import type { Run, Work } from './job.ts'
 import { findCommittedKnowledge } from './knowledge/committed.ts'
 import { inspectMain, noteWorkInMain } from './main-checkout.ts'
 import { changeWorkspace, enterPhase, keepHead, stepScope, tell, workspaceOf } from './run-scope.ts'
+
+const SUBJECT_SUFFIXES: Partial<Record<AttemptKind, string>> = {
+  repair: ' (repair)',
+  pr_repair: ' (repair)',
+  follow_up: ' (follow-up)',
+}
 
 export const MAX_PATHS = 200
 
@@ -62,7 +69,9 @@ async function commitWorktree(run: Run): Promise<Work> {
   const before = await headCommit(path)
   // Where no agent ran, whatever is uncommitted is a person's.
   const agentRan = run.journal.progress.prompt !== undefined
-  const commitError = agentRan ? await commitLeftovers(workspace, commitMessage(run), stepScope(run)) : null
+  const commitError = agentRan
+    ? await commitLeftovers(workspace, commitMessage(run, before), stepScope(run))
+    : null
   run.signal.throwIfAborted()
   const commit = await headCommit(path)
   if (commit !== before) tell(run, 'notice', 'Committed what the agent left uncommitted')
@@ -92,7 +101,10 @@ async function onlyCaughtUp(run: Run, commit: string): Promise<boolean> {
   return shared !== null && haveSameTree(path, shared, commit)
 }
 
-function commitMessage({ job, journal }: Run): string {
+function commitMessage(run: Run, parent: string): string {
+  const { job, journal } = run
+  // A suffix tells a branch's commits apart, and still suits a hook that wants `fix: ` in front.
+  const suffix = (parent !== workspaceOf(run).baseCommit && SUBJECT_SUFFIXES[job.kind]) || ''
   const subject = firstLine(journal.progress.report?.prTitle ?? job.item.title).replaceAll('\0', '')
-  return `${truncate(subject, 72)}\n\nLeft uncommitted by the agent, and committed by Helm for ${job.item.number}.`
+  return `${truncate(subject, 72 - suffix.length)}${suffix}\n\nLeft uncommitted by the agent, and committed by Helm for ${job.item.number}.`
 }

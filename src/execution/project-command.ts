@@ -1,7 +1,11 @@
 import { basename } from 'node:path'
 import { describeMissingProgram, findProgram } from '../platform/environment.ts'
+import { withoutEscapes } from '../platform/escapes.ts'
 import { runRepeatableStep, type Step } from '../platform/steps/step.ts'
+import type { StepFiles } from '../platform/steps/step-files.ts'
+import { readPage } from '../platform/text-pages.ts'
 import type { CheckRun } from '../protocol/attempts.ts'
+import { findFirstFailure } from '../protocol/failure-lines.ts'
 import { lastLines } from '../protocol/text.ts'
 import { runConfined } from '../workspaces/confinement/confined-step.ts'
 import { UNATTENDED } from '../workspaces/git.ts'
@@ -12,6 +16,10 @@ import { stepScope, workspaceVariables } from './run-scope.ts'
 
 const SHELL_WORDS =
   /^(cd|if|for|while|until|case|set|unset|export|exec|eval|exit|test|true|false|echo|printf|trap|umask|ulimit|command)$/
+
+const TAIL_BYTES = 8_000
+const SEARCHED_BYTES = 2_000_000
+const FAILURE_LINES = 30
 
 export type Place = Pick<Workspace, 'path' | 'port' | 'repoPath'>
 
@@ -45,9 +53,17 @@ export async function runProjectCommand(request: ProjectCommand, scope: StepScop
     exitCode: result.stopped ? null : result.exitCode,
     timedOut: result.stopped === 'timeout',
     durationMs: result.durationMs,
-    output: result.files.tail('stdout'),
+    output: result.exitCode === 0 ? result.files.tail('stdout', TAIL_BYTES) : readFailure(result.files),
     step: basename(result.files.folder),
   }
+}
+
+/** A runner that goes on to other packages after a failure leaves no trace of it at the end of its output. */
+function readFailure(files: StepFiles): string {
+  const tail = files.tail('stdout', TAIL_BYTES)
+  const { content, size } = readPage(files.path('stdout'), 0, SEARCHED_BYTES)
+  const failure = size > TAIL_BYTES && findFirstFailure(withoutEscapes(content), FAILURE_LINES)
+  return failure && !tail.includes(failure) ? `[The first failure in the log]\n${failure}\n\n${tail}` : tail
 }
 
 /** The same, within an Attempt and shown on its timeline. */

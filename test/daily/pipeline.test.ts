@@ -60,6 +60,19 @@ describe('a run', () => {
     )
   })
 
+  test('is repaired with a failure that later output has buried, in a commit that says so', async () => {
+    const noise = 'i=0; while [ $i -lt 5000 ]; do i=$((i + 1)); echo $i; done'
+    const check = `test ! -e work.txt || test -e fixed || { ${noise}; echo "not ok 1 - cart"; ${noise}; exit 1; }`
+    const helm = await startHelm({ project: { verify: [check] } })
+    helm.agent('test ! -e work.txt || touch fixed; touch work.txt')
+    const item = await helm.solve({ title: 'Euros' })
+
+    expect(helm.runs(item)[1].prompt).toMatch(/not ok 1 - cart\n1\n[\s\S]*earlier bytes[\s\S]*\n5000\n/)
+    expect(helm.git('log', '--format=%s', `main..${item.branchName}`)).toBe('Euros (repair)\nEuros')
+    const { stdout } = await helm.cli('watch', item.number)
+    expect(stdout).toMatch(/ not ok 1 - cart\n[\s\S]*passes on the base commit/)
+  })
+
   test('with no checks has the state none', async () => {
     const helm = await startHelm()
     expect((await helm.solve()).verification).toMatchObject({ state: 'none', checks: [] })

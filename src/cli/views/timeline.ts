@@ -1,6 +1,7 @@
 import type { AttemptKind, CheckRun, Selection, TimelineEntry, Usage } from '../../protocol/attempts.ts'
+import { excerptFailure } from '../../protocol/failure-lines.ts'
 import { describePlace } from '../../protocol/labels.ts'
-import { formatCost, formatCount, formatDuration, lastLines } from '../../protocol/text.ts'
+import { formatCost, formatCount, formatDuration } from '../../protocol/text.ts'
 import { color, indent, oneLine, safe } from '../output.ts'
 import { ATTENTION, FAILED, PASSED } from './marks.ts'
 
@@ -77,5 +78,5 @@ export function describeCommand(run: CheckRun, verbose: boolean): string {
   const details = [passed ? null : exit, formatDuration(run.durationMs)].filter(Boolean).join(', ')
   const line = `${passed ? PASSED : FAILED} ${oneLine(run.command)} ${color.dim(`(${details})`)}`
   if (!run.output || (passed && !verbose)) return line
-  return `${line}\n${indent(color.dim(safe(verbose ? run.output : lastLines(run.output, FAILURE_LINES))), 2)}`
+  return `${line}\n${indent(color.dim(safe(verbose ? run.output : excerptFailure(run.output, FAILURE_LINES))), 2)}`
 }
