@@ -3,8 +3,8 @@
 import { ensureAddon } from './bootstrap/addon.mjs'
 import { ensureBuild } from './bootstrap/build.mjs'
 import { ensureDependencies } from './bootstrap/dependencies.mjs'
-import { checkNodeVersion, isCheckout, runHelm, Stop } from './bootstrap/shell.mjs'
-import { start } from './bootstrap/start.mjs'
+import { checkNodeVersion, isCheckout, Stop } from './bootstrap/shell.mjs'
+import { demo, start } from './bootstrap/start.mjs'
 
 /** An installed package comes built, and npm has fetched what it needs. */
 async function installAndBuild() {
@@ -26,9 +26,7 @@ const TASKS = {
 
   async start(args) {
     await getReady()
-    return args.includes('--demo')
-      ? runHelm(['demo', ...args.filter((arg) => arg !== '--demo')])
-      : start(args)
+    return args.includes('--demo') ? demo(args.filter((arg) => arg !== '--demo')) : start(args)
   },
 
   async dev(args) {

@@ -11,6 +11,13 @@ export async function start(args) {
   return code
 }
 
+/** @param {string[]} args */
+export async function demo(args) {
+  const code = await runHelm(['demo', ...args])
+  if (code === 0) explainPath()
+  return code
+}
+
 function explainPath() {
   const found = (process.env.PATH ?? '')
     .split(delimiter)

@@ -43,7 +43,7 @@ describe('clean and restore', () => {
     const status = helm.box.git(path, 'status', '--porcelain')
 
     const cleaned = await helm.cli('item', 'clean', item.number)
-    expect(cleaned.stdout).toContain('refs/helm/snapshots/')
+    expect(cleaned.stdout).toMatch(/refs\/helm\/snapshots\/.*\n +`helm item restore P-0001`/)
     expect(existsSync(path)).toBe(false)
     helm.git('gc', '--quiet', '--prune=now')
     await helm.restart()

@@ -103,7 +103,7 @@ async function runStory(client: HelmClient, repoPath: string): Promise<void> {
   const project = await client.addProject({ repoPath })
   print(`Found the base branch ${project.baseBranch} and the check ${project.verify.join(', ')}.`)
 
-  announce(`helm add solve --project shop --title "${title}" --prompt "..." --start --watch`)
+  announce(`helm add --project shop --title "${title}" --prompt "..." --start --watch`)
   const [item] = await client.createItems({
     kind: 'solve',
     projectSlug: project.slug,

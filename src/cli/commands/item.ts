@@ -175,5 +175,7 @@ async function send(
   const isAboutWorktree = command === 'clean' || command === 'restore'
   const lastEvent = item.runObservation.events.at(-1)
   const outcome = lastEvent?.type.startsWith('workspace_') ? lastEvent.label : 'It has no worktree.'
-  present(options, item, () => describeItem(item, [['Workspace', isAboutWorktree && safe(outcome)]]))
+  const undo =
+    lastEvent?.type === 'workspace_cleaned' ? `\n\`helm item restore ${item.number}\` brings it back.` : ''
+  present(options, item, () => describeItem(item, [['Workspace', isAboutWorktree && safe(outcome) + undo]]))
 }

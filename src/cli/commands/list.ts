@@ -3,6 +3,7 @@ import { didYouMean } from '../../platform/suggest.ts'
 import { attentionOf, progressOf } from '../../protocol/cards.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import type { ItemRow } from '../../protocol/items.ts'
+import { PHASE_LABELS } from '../../protocol/labels.ts'
 import { formatCost, listChoices, listSome } from '../../protocol/text.ts'
 import { STATUS_NAMES, STATUSES, type Status } from '../../protocol/values.ts'
 import { type ClientOptions, connect, withReadOptions } from '../connection.ts'
@@ -98,7 +99,8 @@ function noteOf(item: ItemRow): string {
   if (item.pullRequest?.repairs.underWay.length) return `${oneLine(item.links.pr?.label ?? '')} repair`
   if (item.question?.answer === null) return color.yellow('has a question')
   if (item.blockedReason) return color.yellow('blocked')
-  if (item.status === 'running') return progressOf(item) ?? item.phase ?? ''
+  if (item.status === 'running')
+    return progressOf(item) ?? (item.phase ? PHASE_LABELS[item.phase].toLowerCase() : '')
   if ((item.status === 'ready' || item.status === 'active') && item.blockedBy.length > 0) {
     return `after ${listSome(
       item.blockedBy.map(({ number }) => number),
@@ -106,7 +108,7 @@ function noteOf(item: ItemRow): string {
     )}`
   }
   if (item.status === 'active') return progressOf(item) ?? noteOnPullRequest(item)
-  if (item.status === 'ready') return item.workMode === 'agent' ? 'in line' : 'undecided'
+  if (item.status === 'ready') return item.workMode === 'agent' ? 'in line' : 'not handed to an agent'
   if (item.status === 'review' && item.runOutcome === 'errored') return color.red('unfinished')
   if (item.delivery?.state === 'failed') return color.red('PR failed')
   if (item.status === 'inbox' && item.assessment) return verdictOfTriage(item.assessment)

@@ -31,7 +31,7 @@ export function defineProject(project: Command): void {
         slug: options.slug,
         ...settingsOf(options),
       })
-      const next = `helm add solve --project ${added.slug} --prompt "..." --start --watch`
+      const next = `helm add --project ${added.slug} --prompt "..." --start --watch`
       present(options, added, () => [
         `Added ${describeProject(added).join('\n')}`,
         '',
