@@ -83,7 +83,7 @@ function ItemView({ item, tab: asked }: { item: ItemDetail; tab: ItemTab }): Rea
       className="flex min-h-0 grow flex-col"
     >
       <ItemHeader item={item} tab={tab} />
-      <Tabs.List aria-label="Views of the Item" className="flex shrink-0 flex-wrap gap-x-1 border-b px-6">
+      <Tabs.List aria-label="Views of the Item" className="flex shrink-0 flex-wrap border-b pr-1 pl-6">
         {tabs.map((name) => (
           <Tabs.Trigger
             key={name}
