@@ -1,4 +1,5 @@
-const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i
+import { isUuid } from '../protocol/values.ts'
+
 const LINEAR_ISSUE = /^\/([^/]+)\/issue\/([a-z0-9]+-\d+)(\/|$)/i
 const GITHUB_ISSUE = /^\/([\w.-]+)\/([\w.-]+)\/issues\/(\d+)(\/|$)/
 const GITHUB_SIDE_PANE = /^([\w.-]+)\|([\w.-]+)\|(\d+)$/
@@ -19,7 +20,7 @@ export function externalIdAt(address: string): string | null {
 
 function clientCareTask({ pathname, searchParams }: URL): string | null {
   const id = searchParams.get(pathname.includes('task-detail') ? 'id' : 'task') ?? ''
-  return UUID.test(id) ? id.toLowerCase() : null
+  return isUuid(id) ? id.toLowerCase() : null
 }
 
 function linearIssue({ pathname }: URL): string | null {

@@ -1,5 +1,5 @@
 // Imports a whole config folder. All is worked out in memory and in one transaction, and a failure undoes all of it.
-import { findByPlanId, isUuid } from '../planning/import/identity.ts'
+import { findByPlanId } from '../planning/import/identity.ts'
 import {
   type ImportDependencies,
   isToBeKept,
@@ -19,6 +19,7 @@ import type { ConfigImportReport, ConfigImportRequest } from '../protocol/config
 import { HelmError } from '../protocol/errors.ts'
 import type { ImportReport } from '../protocol/plan-import.ts'
 import { SCHEDULES_OFF } from '../protocol/schedules.ts'
+import { isUuid } from '../protocol/values.ts'
 import { swapIn } from '../terminals/cli-types/file-swap.ts'
 import type { PromptStorage } from '../terminals/prompts/storage.ts'
 import { ConfigFolder } from './config-folder.ts'

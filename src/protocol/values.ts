@@ -89,6 +89,11 @@ export function parseItemNumber(reference: string): number | null {
   return digits === undefined ? null : Number(digits)
 }
 
+/** In either letter case. */
+export function isUuid(text: string): boolean {
+  return /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text)
+}
+
 export function isLoopbackHost(host: string): boolean {
   return /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host)
 }

@@ -2,17 +2,13 @@ import type { Item } from '../../items/item.ts'
 import type { ItemStore } from '../../items/store.ts'
 import { sha256 } from '../../platform/hash.ts'
 import type { ItemSource } from '../../protocol/items.ts'
+import { isUuid } from '../../protocol/values.ts'
 import type { Plan } from './plan.ts'
 
 /** Who vouches for a plan: a person who imports it, or nobody, since any program can write to the inbox folder. */
 export type Origin = 'person' | 'inbox'
 
-const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i
 const PROVIDERS: Record<Origin, string> = { person: 'Plan file', inbox: 'Plan inbox' }
-
-export function isUuid(planId: string): boolean {
-  return UUID.test(planId)
-}
 
 /** The Item id of a plan whose own is no UUID, or is taken in another Profile. The same at every import. */
 export function derivedId(profileId: string, planId: string): string {

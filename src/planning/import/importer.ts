@@ -16,7 +16,8 @@ import {
   tooMuchToImport,
 } from '../../protocol/plan-import.ts'
 import { listSome, plural, truncate } from '../../protocol/text.ts'
-import { findByPlanId, isUuid } from './identity.ts'
+import { isUuid } from '../../protocol/values.ts'
+import { findByPlanId } from './identity.ts'
 import { isPath, type Placement, Placer } from './placement.ts'
 import type { Plan } from './plan.ts'
 import { type Contents, type PlanFile, readPlanFiles } from './plan-files.ts'

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { existsSync, readFileSync, renameSync } from 'node:fs'
 import { isMap, isScalar, isSeq, type Node, type YAMLSeq } from 'yaml'
 import { HelmError } from '../../protocol/errors.ts'
+import { isUuid } from '../../protocol/values.ts'
 import { contentsOf } from './contents.ts'
 import { swapIn } from './file-swap.ts'
 import { freeName, typesMatching } from './resolve.ts'
@@ -18,8 +19,6 @@ import {
   unwrapped,
 } from './setup.ts'
 import { keyOf, rekey, type YamlFile } from './yaml-file.ts'
-
-const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i
 
 /** Migrates the files of a Profile. When any step before the swap fails, none has changed. */
 export function migrateFiles(setup: Setup): void {
@@ -58,7 +57,7 @@ export function migrate(setup: Setup, known: ReadonlyMap<string, string> = new M
 
 export function idsBySlug(setup: Setup): Map<string, string> {
   const types = setup.entries().map(typeOf).toReversed()
-  return new Map(types.flatMap(({ id, legacyKey }) => (legacyKey && UUID.test(id) ? [[legacyKey, id]] : [])))
+  return new Map(types.flatMap(({ id, legacyKey }) => (legacyKey && isUuid(id) ? [[legacyKey, id]] : [])))
 }
 
 /** Gives how many were new. */
@@ -96,14 +95,14 @@ function identify(entry: Entry, ids: Map<string, string>): void {
   const key = keyOf(pair)
   const fields = fieldsOf(entry)
   const written = String(fields.get('id'))
-  if (UUID.test(key)) {
+  if (isUuid(key)) {
     if (written !== key) fields.set('id', key)
     return
   }
 
   // An entry that was copied by hand comes with its original's id.
   const candidates = [written, ids.get(key) ?? '']
-  const id = candidates.find((candidate) => UUID.test(candidate) && !owner.has(candidate)) ?? randomUUID()
+  const id = candidates.find((candidate) => isUuid(candidate) && !owner.has(candidate)) ?? randomUUID()
   const displayName = nameOf(entry)
   fields.set('id', id)
   fields.set('legacyKey', key)

@@ -15,6 +15,7 @@ import {
 import type { CliType } from '../../protocol/terminal-types.ts'
 import { TERMINAL_LIMITS } from '../../protocol/terminals.ts'
 import { truncate } from '../../protocol/text.ts'
+import { isUuid } from '../../protocol/values.ts'
 import { typesNamed } from '../cli-types/resolve.ts'
 import { TerminalStore } from '../store.ts'
 import { BinStore, expiryOf } from './bin-store.ts'
@@ -35,7 +36,6 @@ export interface BinImport {
   notes: string[]
 }
 
-const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i
 const ABSOLUTE = /^(\/|~(\/|$))/
 
 const word = z.union([z.string(), z.number().transform(String)], { error: 'is missing' }).pipe(
@@ -66,7 +66,7 @@ type Row = z.output<typeof sessionRow> & { closedAt?: number }
  * anything but a UUID is turned into one, and always into the same.
  */
 export function terminalIdOf(sessionId: string): string {
-  if (UUID.test(sessionId)) return sessionId
+  if (isUuid(sessionId)) return sessionId
   const hex = sha256(sessionId)
   return hex.replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, '$1-$2-$3-$4-$5')
 }
@@ -126,7 +126,7 @@ function entryOf(row: Row, types: CliType[]): BinEntry {
   const type =
     types.find(({ id, legacyKey }) => [id, legacyKey].includes(row.cliType)) ??
     typesNamed(types, row.cliType)[0]
-  const typeName = type?.displayName ?? (UUID.test(row.cliType) ? 'Unknown type' : row.cliType)
+  const typeName = type?.displayName ?? (isUuid(row.cliType) ? 'Unknown type' : row.cliType)
   return {
     id: terminalIdOf(row.id),
     name: truncate(row.name ?? typeName, TERMINAL_LIMITS.nameCharacters),

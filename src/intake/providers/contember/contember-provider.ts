@@ -4,6 +4,7 @@ import type { ProjectConfig } from '../../../protocol/config.ts'
 import type { TaskAttachment, TaskContext } from '../../../protocol/items.ts'
 import type { ContemberConfig } from '../../../protocol/provider-config.ts'
 import { singleSpaced } from '../../../protocol/text.ts'
+import { isUuid } from '../../../protocol/values.ts'
 import { downloadAttachment } from '../download.ts'
 import { GraphQLClient, joinUrl } from '../graphql.ts'
 import { configuredPlace } from '../places.ts'
@@ -31,7 +32,6 @@ import {
 import { markdownToRichText, richTextToMarkdown } from './rich-text.ts'
 
 const APP_ORIGIN = 'https://clientcare.eu.contember.cloud'
-const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i
 
 /** ClientCare, through Contember's Content API. */
 export class ContemberProvider implements TaskProvider {
@@ -78,7 +78,7 @@ export class ContemberProvider implements TaskProvider {
 
   async find(reference: string): Promise<Task | null> {
     const id = this.#idIn(reference)?.toLowerCase()
-    if (!id || !UUID.test(id)) return null
+    if (!id || !isUuid(id)) return null
     const { getTask: task } = await this.#client.request(FIND_TASK, { id }, findTaskReply)
     if (!task) return null
     return this.#toTask(
@@ -143,7 +143,7 @@ export class ContemberProvider implements TaskProvider {
     const { taskBaseUrl = '' } = this.#config
     const appended =
       taskBaseUrl && reference.startsWith(taskBaseUrl) ? reference.slice(taskBaseUrl.length) : ''
-    if (UUID.test(appended)) return appended
+    if (isUuid(appended)) return appended
     if (url.origin !== APP_ORIGIN && url.origin !== URL.parse(taskBaseUrl)?.origin) return null
     return url.searchParams.get(url.pathname.includes('task-detail') ? 'id' : 'task')
   }
