@@ -4,6 +4,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander'
 import { decodeText } from '../platform/decode.ts'
 import { isObject, parseJson } from '../platform/json.ts'
 import { expandPath } from '../platform/paths.ts'
+import { readBounded } from '../platform/read-bounded.ts'
 import { codeOf, HelmError, messageOf } from '../protocol/errors.ts'
 import { plural } from '../protocol/text.ts'
 import { LIMITS } from '../protocol/values.ts'
@@ -80,28 +81,18 @@ function nameOf(path: string): string {
 export async function readBytes(path: string, limit: { bytes: number; advice: string }): Promise<Buffer> {
   const name = nameOf(path)
   const stream: Readable = path === '-' ? process.stdin : createReadStream(expandPath(path))
-  const chunks: Buffer[] = []
-  let bytes = 0
+  const tooLarge = (): HelmError =>
+    new HelmError('too_large', `${name} is larger than ${limit.bytes / 1024 / 1024} MiB. ${limit.advice}`)
   try {
-    for await (const chunk of stream) {
-      bytes += chunk.length
-      if (bytes > limit.bytes) break
-      chunks.push(chunk)
-    }
+    return await readBounded(stream, limit.bytes, tooLarge)
   } catch (error) {
+    if (error instanceof HelmError) throw error
     const reasons: Record<string, string> = { ENOENT: 'there is no such file', EISDIR: 'it is a folder' }
     throw new HelmError(
       'invalid_input',
       `${name} can't be read: ${reasons[codeOf(error) ?? ''] ?? messageOf(error)}.`,
     )
   }
-  if (bytes > limit.bytes) {
-    throw new HelmError(
-      'too_large',
-      `${name} is larger than ${limit.bytes / 1024 / 1024} MiB. ${limit.advice}`,
-    )
-  }
-  return Buffer.concat(chunks)
 }
 
 export function wholeNumber(value: string): number {

@@ -1,10 +1,10 @@
 /** Reads a stream to its end, or throws `tooLarge()` as soon as it has given more than `maxBytes`. */
 export async function readBounded(
-  stream: AsyncIterable<Buffer>,
+  stream: AsyncIterable<Uint8Array>,
   maxBytes: number,
   tooLarge: () => Error,
 ): Promise<Buffer> {
-  const chunks: Buffer[] = []
+  const chunks: Uint8Array[] = []
   let size = 0
   for await (const chunk of stream) {
     size += chunk.length

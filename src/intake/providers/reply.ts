@@ -1,4 +1,5 @@
 import * as z from 'zod'
+import { readBounded } from '../../platform/read-bounded.ts'
 import { describeIssue, plainMessages } from '../../platform/validation.ts'
 import { formatBytes } from '../../protocol/text.ts'
 
@@ -19,13 +20,6 @@ export function parseReply<Schema extends z.ZodType>(
   throw new Error(`${service} sent a reply that Helm can't read: ${reason}.`)
 }
 
-export async function readAtMost(body: AsyncIterable<Uint8Array>, maxBytes: number): Promise<Buffer> {
-  const chunks: Uint8Array[] = []
-  let bytes = 0
-  for await (const chunk of body) {
-    bytes += chunk.length
-    if (bytes > maxBytes) throw new Error(`the reply is larger than ${formatBytes(maxBytes)}`)
-    chunks.push(chunk)
-  }
-  return Buffer.concat(chunks)
+export function readAtMost(body: AsyncIterable<Uint8Array>, maxBytes: number): Promise<Buffer> {
+  return readBounded(body, maxBytes, () => new Error(`the reply is larger than ${formatBytes(maxBytes)}`))
 }
