@@ -1,15 +1,13 @@
-import { existsSync, readFileSync, statSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, isAbsolute, join } from 'node:path'
 import type * as z from 'zod'
 import type { Item } from '../items/item.ts'
-import { decodeText } from '../platform/decode.ts'
 import { ifExists, isInside, realPath } from '../platform/files.ts'
-import { locateInJsonc, parseJsonc } from '../platform/jsonc.ts'
+import { locateInJsonc, parseJsonc, readJsoncText } from '../platform/jsonc.ts'
 import { describeIssue, invalid, plainMessages } from '../platform/validation.ts'
 import { HelmError } from '../protocol/errors.ts'
 
-const MAX_POLICY_FILE_BYTES = 1024 * 1024
 const POLICY_FILES = [
   'execution_profiles',
   'guard_policy',
@@ -42,12 +40,8 @@ export function readWorkspaceFile<Schema extends z.ZodType>(
   schema: Schema,
 ): z.output<Schema> | null {
   const path = join(workspace, file)
-  const stats = ifExists(() => statSync(path))
-  if (!stats) return null
-  if (!stats.isFile() || stats.size > MAX_POLICY_FILE_BYTES) {
-    throw new HelmError('invalid_config', `${path} must be a JSON file of at most 1 MiB.`)
-  }
-  const text = decodeText(readFileSync(path))
+  const text = readJsoncText(path)
+  if (text === null) return null
   const result = schema.safeParse(parseJsonc(text, path), { error: plainMessages })
   if (result.success) return result.data
   const issues = result.error.issues.slice(0, 10)

@@ -1,8 +1,22 @@
+import { readFileSync, statSync } from 'node:fs'
 import { findNodeAtLocation, type ParseError, parse, parseTree, printParseErrorCode } from 'jsonc-parser'
 import { HelmError } from '../protocol/errors.ts'
 import { truncate } from '../protocol/text.ts'
+import { decodeText } from './decode.ts'
+import { ifExists } from './files.ts'
 
 const JSONC = { allowTrailingComma: true, allowEmptyContent: true }
+const MAX_FILE_BYTES = 1024 * 1024
+
+/** The text of a settings file that a repository holds, and which may thus be anything. Null when there is none. */
+export function readJsoncText(path: string): string | null {
+  const stats = ifExists(() => statSync(path))
+  if (!stats) return null
+  if (!stats.isFile() || stats.size > MAX_FILE_BYTES) {
+    throw new HelmError('invalid_config', `${path} must be a JSON file of at most 1 MiB.`)
+  }
+  return decodeText(readFileSync(path))
+}
 
 /** Reads JSON that may have comments and trailing commas. An empty file is an empty object. */
 export function parseJsonc(text: string, path: string): unknown {

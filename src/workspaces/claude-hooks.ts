@@ -1,18 +1,17 @@
 import { isUtf8 } from 'node:buffer'
-import { existsSync, readFileSync, statSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { setValue } from '../platform/config/jsonc-edit.ts'
 import { decodeText, isUtf16 } from '../platform/decode.ts'
 import { ifExists, realPath, replaceUserFile } from '../platform/files.ts'
 import { isObject } from '../platform/json.ts'
-import { locateInJsonc, parseJsonc } from '../platform/jsonc.ts'
+import { locateInJsonc, parseJsonc, readJsoncText } from '../platform/jsonc.ts'
 import { HelmError } from '../protocol/errors.ts'
 import type { HookStatus } from '../protocol/ledger/edits.ts'
 import { excludeFiles } from './excludes.ts'
 
 export const LOCAL_SETTINGS = '.claude/settings.local.json'
-const MAX_SETTINGS_BYTES = 1024 * 1024
 
 interface Hook {
   type?: string
@@ -75,12 +74,8 @@ export function uninstallHooks(workspace: string, set: HookSet): void {
 
 /** Empty when there is no file. Refuses one whose hooks have another shape than Claude Code's. */
 function readClaudeSettings(path: string): { hooks?: Hooks; disableAllHooks?: unknown } {
-  const stats = ifExists(() => statSync(path))
-  if (!stats) return {}
-  if (!stats.isFile() || stats.size > MAX_SETTINGS_BYTES) {
-    throw new HelmError('invalid_config', `${path} must be a JSON file of at most 1 MiB.`)
-  }
-  const text = decodeText(readFileSync(path))
+  const text = readJsoncText(path)
+  if (text === null) return {}
   const refuse = (keys: Keys, expected: string): never => {
     const problem = `${keys.join('.') || 'The file'} must be ${expected}.`
     throw new HelmError('invalid_config', locateInJsonc(text, path, keys) + problem)
