@@ -60,6 +60,18 @@ export function invalid(code: ErrorCode, message: string, issues: Issue[]): Helm
   })
 }
 
+/** For what an outside service or program answered, which is no fault of the caller's. */
+export function parseReply<Schema extends z.ZodType>(
+  service: string,
+  schema: Schema,
+  reply: unknown,
+): z.output<Schema> {
+  const result = schema.safeParse(reply, { error: plainMessages })
+  if (result.success) return result.data
+  const [reason] = result.error.issues.map((issue) => describeIssue(issue, 'it'))
+  throw new Error(`${service} sent a reply that Helm can't read: ${reason}.`)
+}
+
 export function validate<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,

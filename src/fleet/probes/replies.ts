@@ -1,7 +1,7 @@
 import type * as z from 'zod'
 import { parseJson } from '../../platform/json.ts'
 import type { ProcessResult } from '../../platform/process.ts'
-import { describeIssue, plainMessages } from '../../platform/validation.ts'
+import { parseReply } from '../../platform/validation.ts'
 import { firstLine } from '../../protocol/text.ts'
 
 /** What a program printed. If it failed, this throws the first line of its complaint. */
@@ -24,8 +24,5 @@ export function readReply<Schema extends z.ZodType>(
 ): z.output<Schema> {
   const value = parseJson(text.trim())
   if (value === undefined) throw new Error(`${source} did not answer in JSON.`)
-  const result = schema.safeParse(value, { error: plainMessages })
-  if (result.success) return result.data
-  const [issue] = result.error.issues.map((issue) => describeIssue(issue, 'the reply'))
-  throw new Error(`${source} gave an answer that Helm can't read: ${issue}.`)
+  return parseReply(source, schema, value)
 }

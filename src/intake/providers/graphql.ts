@@ -2,9 +2,10 @@ import * as z from 'zod'
 import { SECOND } from '../../platform/clock.ts'
 import { PermanentFailure, RateLimited, retryAfter } from '../../platform/failures.ts'
 import { parseJson } from '../../platform/json.ts'
+import { parseReply } from '../../platform/validation.ts'
 import { messageOf } from '../../protocol/errors.ts'
 import { firstLine, truncate } from '../../protocol/text.ts'
-import { parseReply, readAtMost } from './reply.ts'
+import { readAtMost } from './reply.ts'
 
 const MAX_REPLY_BYTES = 16_000_000
 const MAX_REASON_LENGTH = 300

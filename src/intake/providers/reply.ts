@@ -1,6 +1,5 @@
 import * as z from 'zod'
 import { readBounded } from '../../platform/read-bounded.ts'
-import { describeIssue, plainMessages } from '../../platform/validation.ts'
 import { formatBytes } from '../../protocol/text.ts'
 
 /** In one form for every tracker, so that times compare as text. */
@@ -8,17 +7,6 @@ export const timestamp = z.iso.datetime({ offset: true }).transform((text) => ne
 
 /** It ends up in a link. */
 export const pageAddress = z.url({ protocol: /^https?$/ })
-
-export function parseReply<Schema extends z.ZodType>(
-  service: string,
-  schema: Schema,
-  reply: unknown,
-): z.output<Schema> {
-  const result = schema.safeParse(reply, { error: plainMessages })
-  if (result.success) return result.data
-  const [reason] = result.error.issues.map((issue) => describeIssue(issue, 'it'))
-  throw new Error(`${service} sent a reply that Helm can't read: ${reason}.`)
-}
 
 export function readAtMost(body: AsyncIterable<Uint8Array>, maxBytes: number): Promise<Buffer> {
   return readBounded(body, maxBytes, () => new Error(`the reply is larger than ${formatBytes(maxBytes)}`))
