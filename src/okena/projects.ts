@@ -1,7 +1,7 @@
-import { setTimeout as delay } from 'node:timers/promises'
 import { SECOND } from '../platform/clock.ts'
 import { isSamePlace } from '../platform/files.ts'
 import { KeyedMutex } from '../platform/mutex.ts'
+import { poll } from '../platform/poll.ts'
 import { HelmError } from '../protocol/errors.ts'
 import type { Okena } from './client.ts'
 import { unavailable } from './discovery.ts'
@@ -92,7 +92,7 @@ async function openProject(
     const worktree = { parent_project_id: parent.id, worktree_path: path, branch: branch ?? 'HEAD' }
     await okena.act({ action: 'add_discovered_worktree', ...worktree }, signal)
   }
-  const project = await poll(CREATION_LIMIT, signal, async () => {
+  const project = await poll({ limitMs: CREATION_LIMIT, intervalMs: POLL_INTERVAL, signal }, async () => {
     const current = findProject(await okena.projects(signal), parent, path)?.project
     if (!current) throw unavailable(`Okena could not open ${path}: its project there is gone.`)
     return current.is_creating ? undefined : current
@@ -115,24 +115,10 @@ async function addPane(okena: Okena, project: Project, signal?: AbortSignal): Pr
   const isNew = (id: string): boolean => !before.includes(id)
   const id =
     reply.terminal_ids?.find(isNew) ??
-    (await poll(PANE_LIMIT, signal, async () => {
+    (await poll({ limitMs: PANE_LIMIT, intervalMs: POLL_INTERVAL, signal }, async () => {
       const current = (await okena.projects(signal)).find(({ id }) => id === project_id)
       return current && panesOf(current).find(({ id }) => isNew(id))?.id
     }))
   if (!id) throw unavailable(`Okena showed no new pane in ${project.path}.`)
   return id
-}
-
-/** Undefined when the time is up. */
-async function poll<Value>(
-  limit: number,
-  signal: AbortSignal | undefined,
-  look: () => Promise<Value | undefined>,
-): Promise<Value | undefined> {
-  const deadline = performance.now() + limit
-  for (;;) {
-    const value = await look()
-    if (value !== undefined || performance.now() > deadline) return value
-    await delay(POLL_INTERVAL, null, { signal })
-  }
 }

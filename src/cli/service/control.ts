@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { SECOND } from '../../platform/clock.ts'
 import { makePrivateFolder, readIfExists } from '../../platform/files.ts'
+import { poll } from '../../platform/poll.ts'
 import { readPage } from '../../platform/text-pages.ts'
 import type { DaemonStatus } from '../../protocol/daemon.ts'
 import { HelmError, isUnreachable } from '../../protocol/errors.ts'
@@ -66,11 +67,9 @@ export async function stopDaemon({ daemon }: DaemonStatus): Promise<void> {
   if (daemon.service === 'launchd') await launchd.uninstall()
   if (daemon.service === 'systemd') await systemd.uninstall()
   if (await findRunningDaemon(options)) await connect(options).stop().catch(ignoreUnreachable)
-  for (const deadline = Date.now() + PATIENCE; await findRunningDaemon(options); await delay(POLL_INTERVAL)) {
-    if (Date.now() > deadline) {
-      throw new HelmError('busy', `Helm (pid ${daemon.pid}) did not stop within a minute.`)
-    }
-  }
+  const patience = { limitMs: PATIENCE, intervalMs: POLL_INTERVAL }
+  const hasStopped = await poll(patience, async () => !(await findRunningDaemon(options)))
+  if (!hasStopped) throw new HelmError('busy', `Helm (pid ${daemon.pid}) did not stop within a minute.`)
 }
 
 function ignoreUnreachable(error: unknown): void {

@@ -1,5 +1,5 @@
-import { setTimeout as delay } from 'node:timers/promises'
 import { SECOND } from '../../platform/clock.ts'
+import { poll } from '../../platform/poll.ts'
 import type { HelmClient } from '../../protocol/client.ts'
 import type { Config } from '../../protocol/config.ts'
 import type { DaemonStatus } from '../../protocol/daemon.ts'
@@ -74,10 +74,6 @@ async function chooseBrowser(client: HelmClient): Promise<Browser | null> {
 async function reuseWindow(daemon: ReachedDaemon, browser: Browser, route?: string): Promise<boolean> {
   const { url, status } = daemon
   if (!(await raiseWindow(windowClassOf(url), profileOf(browser, url)))) return false
-  const deadline = Date.now() + RECONNECTING_TIME - status.uptime * SECOND
-  while ((await connect(daemon).navigate(route)).windows === 0) {
-    if (Date.now() > deadline) return false
-    await delay(POLL_INTERVAL)
-  }
-  return true
+  const patience = { limitMs: RECONNECTING_TIME - status.uptime * SECOND, intervalMs: POLL_INTERVAL }
+  return (await poll(patience, async () => (await connect(daemon).navigate(route)).windows > 0)) ?? false
 }

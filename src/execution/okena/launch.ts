@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { setTimeout as delay } from 'node:timers/promises'
 import { Okena } from '../../okena/client.ts'
 import { Pane, paneTitle } from '../../okena/pane.ts'
 import { openFreshPane } from '../../okena/projects.ts'
 import { SECOND } from '../../platform/clock.ts'
 import { writePrivateFile } from '../../platform/files.ts'
+import { poll } from '../../platform/poll.ts'
 import { STEP_VARIABLE } from '../../platform/steps/identity.ts'
 import { type Step, wrapperArguments } from '../../platform/steps/step.ts'
 import type { StepFiles } from '../../platform/steps/step-files.ts'
@@ -79,12 +79,7 @@ exec $apart ${shellLine(['/bin/sh', ...wrapperArguments({ ...step, argv }, files
 }
 
 async function waitForClaim({ signal }: Run, files: StepFiles, pane: Pane): Promise<void> {
-  const deadline = performance.now() + START_LIMIT
-  while (!files.isClaimed()) {
-    if (performance.now() > deadline) {
-      const screen = codeBlock(lastLines(await pane.read(), 10))
-      throw new Error(`The pane's shell did not run Helm's command within 30 s. It shows:\n${screen}`)
-    }
-    await delay(20, null, { signal })
-  }
+  if (await poll({ limitMs: START_LIMIT, intervalMs: 20, signal }, () => files.isClaimed())) return
+  const screen = codeBlock(lastLines(await pane.read(), 10))
+  throw new Error(`The pane's shell did not run Helm's command within 30 s. It shows:\n${screen}`)
 }

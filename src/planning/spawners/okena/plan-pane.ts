@@ -1,6 +1,5 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { setTimeout as delay } from 'node:timers/promises'
 import { Okena } from '../../../okena/client.ts'
 import { Pane, paneTitle, planMark } from '../../../okena/pane.ts'
 import { openFreshPane, type PaneId } from '../../../okena/projects.ts'
@@ -8,6 +7,7 @@ import { raiseOkena } from '../../../okena/window.ts'
 import { panesOf } from '../../../okena/wire.ts'
 import { SECOND } from '../../../platform/clock.ts'
 import { isOccupied, readIfExists, writeAnew } from '../../../platform/files.ts'
+import { poll } from '../../../platform/poll.ts'
 import { isWrapperRunning } from '../../../platform/steps/identity.ts'
 import { HelmError, messageOf } from '../../../protocol/errors.ts'
 import { shellLine } from '../../../protocol/text.ts'
@@ -68,11 +68,10 @@ async function start(okena: Okena, session: PlanningSession, launcher: Launcher)
   await pane.rename(`plan: ${paneTitle(item.title)} ${planMark(item.id)}`)
   try {
     await pane.runScript(launcher.path)
-    const deadline = performance.now() + START_LIMIT
-    while (!isOccupied(launcher.pidFile)) {
-      if (performance.now() > deadline) throw new Error("The pane's shell has not run Helm's command.")
-      await delay(20)
-    }
+    const hasStarted = await poll({ limitMs: START_LIMIT, intervalMs: 20 }, () =>
+      isOccupied(launcher.pidFile),
+    )
+    if (!hasStarted) throw new Error("The pane's shell has not run Helm's command.")
   } catch (error) {
     throw new HelmError('unavailable', messageOf(error), { sessionMayExist: true })
   }
