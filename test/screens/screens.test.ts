@@ -133,6 +133,13 @@ async function capture(page, name) {
   return violations
 }
 
+/** A list that has scrolled to the open Item begins with half a row, which a picture can't scroll past. */
+async function shortenSidebar(page) {
+  const sidebar = page.getByRole('navigation', { name: 'Work' })
+  for (const name of [/^Inbox \d/, /^Queue \d/]) await sidebar.getByRole('button', { name }).click()
+  await page.mouse.move(0, 0)
+}
+
 async function captureScreens(page, scene, screens) {
   const violations = []
   for (const [name, [routeOf, readyText, keys = []]] of Object.entries(screens).filter(([name]) =>
@@ -174,6 +181,7 @@ describeWith(['gh', 'Chromium'], 'a working day', () => {
   test.runIf(isWanted([...Object.keys(SCREENS), 'terminals']))(IS_ACCESSIBLE, async () => {
     const scene = await startScene()
     const page = await openApp(scene.helm, DISPLAY)
+    if (FOLDER) await shortenSidebar(page)
     const violations = await captureScreens(page, scene, SCREENS)
     if (ONLY.test('terminals')) violations.push(...(await captureTerminals(page, scene)))
     expect(violations).toEqual([])
