@@ -83,12 +83,15 @@ function ItemView({ item, tab: asked }: { item: ItemDetail; tab: ItemTab }): Rea
       className="flex min-h-0 grow flex-col"
     >
       <ItemHeader item={item} tab={tab} />
-      <Tabs.List aria-label="Views of the Item" className="flex shrink-0 flex-wrap border-b pr-1 pl-6">
+      <Tabs.List
+        aria-label="Views of the Item"
+        className="@container flex shrink-0 flex-wrap border-b pr-1 pl-6"
+      >
         {tabs.map((name) => (
           <Tabs.Trigger
             key={name}
             value={name}
-            className="relative flex h-9 items-center gap-1.5 whitespace-nowrap rounded-md px-2 text-muted after:absolute after:inset-x-2 after:-bottom-px after:h-0.5 hover:text-ink focus-visible:-outline-offset-2 data-[state=active]:text-ink data-[state=active]:after:bg-ink"
+            className="relative mr-1 @max-[450px]:-mr-1 flex h-9 items-center gap-1.5 whitespace-nowrap rounded-md px-2 text-muted after:absolute after:inset-x-2 after:-bottom-px after:h-0.5 hover:text-ink focus-visible:-outline-offset-2 data-[state=active]:text-ink data-[state=active]:after:bg-ink"
           >
             {COMMANDS[`view.${name}`].title}
             {name === 'context' && contextDraft !== undefined && (
