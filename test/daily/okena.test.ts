@@ -1,9 +1,10 @@
-import { existsSync, rmSync } from 'node:fs'
+import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { okenaFolder } from '../../src/okena/folder.ts'
 import { projectOf, shareHelmWithOkena, startOkena } from '../support/okena.ts'
 import { read, write } from '../support/sandbox.ts'
+import { installPlanner, reachesSessions } from '../support/spawners.ts'
 import { isAlive, until } from '../support/wait.ts'
 
 const shared = shareHelmWithOkena({ solver: { displayName: { enabled: false } } })
@@ -157,45 +158,9 @@ describe('finding Okena', () => {
   })
 })
 
-/** For each Spawner: what a person does after Plan, and whether planning again finds the live session. */
-const SPAWNERS = {
-  default: { findsSession: true },
-  manual: { attend: ({ hint }) => helm.box.spawn('/bin/sh', ['-c', hint]) },
-  okena: { findsSession: true },
-}
-
 describe('planning', () => {
-  const sessionsOf = ({ worktreePath }) =>
-    existsSync(join(worktreePath, 'sessions')) ? read(worktreePath, 'sessions').trimEnd().split('\n') : []
-  const reachesSessions = async (plan, count) => {
-    await until(() => sessionsOf(plan).length >= count)
-    return sessionsOf(plan)
-  }
-  function installPlanner() {
-    helm.box.program('claude', 'echo "$$ $*" >>sessions; read -r line')
-    onTestFinished(() => helm.installScriptedAgent())
-  }
-
-  test.for(Object.entries(SPAWNERS))(
-    'the %s Spawner opens the agent in the workspace, with its model and first message',
-    async ([spawner, { attend, findsSession }]) => {
-      installPlanner()
-      const item = await helm.add({ spawner, title: '$(touch ran)' })
-      const plan = await helm.act(item, 'plan', { solverModel: 'opus' })
-      attend?.(plan)
-      expect(await reachesSessions(plan, 1)).toEqual([
-        expect.stringContaining(`--model opus Read docs/plans/${plan.planDirName}/.planning-prompt.txt`),
-      ])
-      expect(await helm.item(item)).toMatchObject({ status: 'active', workMode: 'manual' })
-      expect(helm.box.git(plan.worktreePath, 'status', '--short')).toBe('?? sessions')
-      if (!findsSession) return
-      expect(await helm.act(item, 'plan', { solverModel: 'opus' })).toEqual(plan)
-      expect(sessionsOf(plan)).toHaveLength(1)
-    },
-  )
-
   test("Okena's pane is found by its name's ending, and replaced for another session", async () => {
-    installPlanner()
+    installPlanner(helm)
     const item = await helm.add({ spawner: 'okena', title: 'Gift cards' })
     const plan = await helm.act(item, 'plan')
     const project = await projectOf(shared, item)
