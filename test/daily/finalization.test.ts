@@ -64,8 +64,13 @@ describe('proof', () => {
       artifact_validation: { required: true, required_fields: ['ok', 'checked_paths', 'validator'] },
       browser_work: { when_any: ['Browse'], required_fields: ['url'] },
       retrieval_policy: { when_any: ['search'] },
-      approval_keywords: [],
+      approval_keywords: ['publish'],
     })
+    const warning = 'skills/clip/contract.json has approval_keywords, which Helm accepts and ignores.'
+    const flags = ['--skill', 'clip', '--task-name', 'clip', '--', 'true']
+    for (const command of [['harness', 'preflight'], ['run']]) {
+      expect((await app.cli(...command, ...flags)).stderr).toContain(warning)
+    }
     await expect(app.begin({ skill: 'clipp' })).rejects.toThrow('Did you mean "clip"?')
     await expect(app.begin({ skill: 'clip' })).rejects.toThrow(
       'The skill clip may not run under workspace_edit',

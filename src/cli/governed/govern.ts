@@ -3,6 +3,7 @@ import { writePrivateFile } from '../../platform/files.ts'
 import { codeOf, HelmError, isUnreachable, messageOf } from '../../protocol/errors.ts'
 import type { LedgerClient } from '../../protocol/ledger/client.ts'
 import { type Clearance, EXIT_CODES, type Preflight } from '../../protocol/ledger/commands.ts'
+import { warningsAbout } from '../../protocol/ledger/policies.ts'
 import type { CommandRequest, CommandResult } from '../../protocol/ledger/requests.ts'
 import { isOpen, shortId, type TaskRecord } from '../../protocol/ledger/tasks.ts'
 import { printAside, printJson, printWarning } from '../output.ts'
@@ -75,6 +76,7 @@ async function obtainClearance(
 ): Promise<Clearance> {
   const clearance = await refusalExitsWith2(ledger.begin(request))
   const { task, approval } = clearance
+  for (const warning of warningsAbout(task.skill, task.meta.harness.contract)) printWarning(warning)
   if (!options.wait || task.status !== 'blocked' || approval?.status !== 'pending') return clearance
 
   printAside(...describeWaiting(approval))

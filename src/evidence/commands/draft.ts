@@ -5,7 +5,7 @@ import { isInside, realPath } from '../../platform/files.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import type { Preflight } from '../../protocol/ledger/commands.ts'
 import type { GuardDecision } from '../../protocol/ledger/guard.ts'
-import type { Policy } from '../../protocol/ledger/policies.ts'
+import { type Policy, warningsAbout } from '../../protocol/ledger/policies.ts'
 import type { CommandRequest } from '../../protocol/ledger/requests.ts'
 import type { TaskRecord } from '../../protocol/ledger/tasks.ts'
 import { listChoices, shellLine, truncate } from '../../protocol/text.ts'
@@ -114,10 +114,11 @@ export async function preflight(request: CommandRequest): Promise<Preflight> {
       task.runtime_target ? pass('runtime_target', task.runtime_target) : fail('runtime_target', NO_TARGET),
     )
   }
-  const { enforcement_level } = task.meta.harness
+  const { enforcement_level, contract } = task.meta.harness
   return {
     ok: checks.every(({ ok }) => ok),
     checks,
+    warnings: warningsAbout(task.skill, contract),
     policy,
     enforcement_level,
     guard: await consultGuard(draft),

@@ -29,11 +29,24 @@ const contractFile = withOtherKeys({
   file_intake: rule,
 })
 
+/** Keys of the format that have no effect, unlike what their names promise. */
+const IGNORED_KEYS = [
+  'approval_keywords',
+  'context',
+  'route_decision',
+  'result_contract',
+  'failure_downgrade',
+  'runner',
+]
+const ignoredKeys = z.looseObject({}).transform((file) => IGNORED_KEYS.filter((key) => key in file))
+
 /** Null for a skill that has none, and so may use any policy. A slip in its name must not get it that freedom. */
 export function readContract(workspace: string, skill: string): Contract | null {
   const known = ifExists(() => readdirSync(join(workspace, 'skills'))) ?? []
   const bound = known.filter((name) => existsSync(join(workspace, 'skills', name, 'contract.json')))
   const hint = known.includes(skill) ? '' : didYouMean(skill, bound)
   if (hint) throw new HelmError('invalid_input', `${workspace} has no skills/${skill}.${hint}`)
-  return readWorkspaceFile(workspace, join('skills', skill, 'contract.json'), contractFile)
+  const file = join('skills', skill, 'contract.json')
+  const rules = readWorkspaceFile(workspace, file, contractFile)
+  return rules && { ...rules, ignored_keys: readWorkspaceFile(workspace, file, ignoredKeys) ?? [] }
 }

@@ -9,6 +9,8 @@ export const EXIT_CODES = { preflight: 2, postflight: 3, approvalRequired: 24, d
 export interface Preflight {
   ok: boolean
   checks: ProofCheck[]
+  /** None of them keeps the command from running. */
+  warnings: string[]
   policy: Policy
   enforcement_level: EnforcementLevel
   guard: GuardDecision

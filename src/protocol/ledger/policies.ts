@@ -46,4 +46,13 @@ export interface Contract extends Record<ReportRule | 'artifact_validation', Evi
   allowed_profiles: string[]
   default_profile: string | null
   require_finalization_written: boolean
+  /** The keys in its file that read like rules, but that Helm does not apply. */
+  ignored_keys: string[]
+}
+
+export function warningsAbout(skill: string | null, contract: Contract | null): string[] {
+  return (contract?.ignored_keys ?? []).map((key) => {
+    const advice = key === 'approval_keywords' ? ' Only the policy and the guard ask for approval.' : ''
+    return `skills/${skill}/contract.json has ${key}, which Helm accepts and ignores.${advice}`
+  })
 }

@@ -7,7 +7,17 @@ import { listChoices } from '../../../protocol/text.ts'
 import { conclude, govern, preflight } from '../../governed/govern.ts'
 import { type RunOptions, toRequest, withRunOptions } from '../../governed/options.ts'
 import { connectToLedger } from '../../ledger.ts'
-import { color, facts, oneLine, present, printAside, printJson, safe, table } from '../../output.ts'
+import {
+  color,
+  facts,
+  oneLine,
+  present,
+  printAside,
+  printJson,
+  printWarning,
+  safe,
+  table,
+} from '../../output.ts'
 import { describeChecks } from '../../views/tasks.ts'
 import { folderOf, type WorkspaceOptions, withWorkspaceOptions } from '../../workspace.ts'
 
@@ -28,6 +38,7 @@ export function addStepCommands(harness: Command): void {
   ).action(async (command: string[], options: RunOptions) => {
     const result = await preflight(await connectToLedger(options), toRequest(command, options))
     if (options.guardJson) return printJson(result.guard)
+    for (const warning of result.warnings) printWarning(warning)
     present(options, result, describePreflight)
     if (!result.ok) process.exitCode = EXIT_CODES.preflight
   })
