@@ -85,6 +85,11 @@ export class TerminalClient {
     return this.#call('POST', `${pathOf(terminal)}/sequence`, request)
   }
 
+  /** Asks its agent to work on the Item, which the terminal then holds. */
+  apply(terminal: string, item: string): Promise<TerminalView> {
+    return this.#call('POST', `${pathOf(terminal)}/apply`, { item })
+  }
+
   cancelPendingSend(terminal: string): Promise<TerminalView> {
     return this.#call('DELETE', `${pathOf(terminal)}/pending-send`)
   }

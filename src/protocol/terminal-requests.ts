@@ -49,6 +49,8 @@ export const takeOverRequest = z.strictObject({
   rows: rows.optional(),
 })
 
+export const applyItemRequest = z.strictObject({ item: reference })
+
 /** Absent keeps, and null clears. `before` is the terminal that it is to precede; null puts it last. */
 export const updateTerminalRequest = z.strictObject({
   name: name.nullish(),

@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { SECOND } from '../platform/clock.ts'
+import { HelmError } from '../protocol/errors.ts'
 import type { OwnedRecord } from './store.ts'
 import type { Terminals } from './terminals.ts'
 
@@ -42,6 +43,20 @@ export function reportsDialog(terminals: Terminals, { id }: OwnedRecord): boolea
 /** Whether an Enter would answer what is a person's to answer. The report is read last, so that it is the latest. */
 export async function waitsForAnswer(terminals: Terminals, record: OwnedRecord): Promise<boolean> {
   return (await showsMenu(terminals, record)) || reportsDialog(terminals, record)
+}
+
+/** Refuses a shell, which might run text, and a dialog, which would take it for an answer. */
+export async function assertAgentListens(terminals: Terminals, record: OwnedRecord): Promise<void> {
+  const isAsking = await waitsForAnswer(terminals, record)
+  if (!terminals.holdsAgent(record)) {
+    throw new HelmError(
+      'wrong_state',
+      `No agent runs in terminal ${record.number}, and a shell might run the text. Start its agent first.`,
+    )
+  }
+  if (isAsking) {
+    throw new HelmError('blocked', `The agent in terminal ${record.number} asks something. Answer it first.`)
+  }
 }
 
 /** Codex and Pi drop an Enter that comes sooner. */

@@ -4,6 +4,7 @@ import { type ApiContext, createRoutes, type Routes, readBody, readQuery, reply 
 import type { Profiles } from '../profiles/profiles.ts'
 import { HelmError } from '../protocol/errors.ts'
 import {
+  applyItemRequest,
   attachQuery,
   closeTerminalRequest,
   createGroupRequest,
@@ -17,6 +18,7 @@ import {
   updateGroupRequest,
   updateTerminalRequest,
 } from '../protocol/terminal-requests.ts'
+import { type ApplyDependencies, applyItem } from './apply-item.ts'
 import { Attachments, type PairedClients } from './attachments.ts'
 import { cliTypeRoutes } from './cli-types/routes.ts'
 import type { Layout } from './layout.ts'
@@ -24,7 +26,7 @@ import { detectPiIntegration } from './pi-integration.ts'
 import type { OwnedRecord } from './store.ts'
 import { type TakeOverDependencies, takeOver } from './take-over.ts'
 
-interface Dependencies extends TakeOverDependencies {
+interface Dependencies extends TakeOverDependencies, ApplyDependencies {
   profiles: Profiles
   credentials: PairedClients
 }
@@ -119,6 +121,12 @@ export function terminalRoutes(dependencies: Dependencies): Routes {
     command(sequenceRequest, (record, { sequence, mode = 'keys', writeId }) =>
       terminals.typist.type(record, sequence, { mode, writeId }),
     ),
+  )
+
+  /** Give an Item to a terminal's agent. */
+  routes.post(
+    '/terminals/:id/apply',
+    command(applyItemRequest, (record, { item }) => applyItem(dependencies, record, item)),
   )
 
   /** Close a terminal. */

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { installRecorder, message, openRecorder } from '../support/prompts.ts'
 import { write } from '../support/sandbox.ts'
-import { run, startHelmForTerminals, waitForTerminal, waitForText } from '../support/terminals.ts'
+import { run, startHelmForTerminals, textOf, waitForTerminal, waitForText } from '../support/terminals.ts'
 
 const CODE = 'Fix this:\n  <A style={{a: 1}} on={Enter} />\nnaïve 日本語'
 
@@ -88,6 +88,44 @@ test('a draft outlasts the daemon, arrives as one message, once, and goes only w
   expect((await helm.call('POST', '/terminals/agent/drafts', { text: 'more' })).error).toContain('50 drafts')
   expect((await helm.call('DELETE', '/terminals/agent/drafts/more')).error).toContain('Use a number')
   expect((await helm.request('GET', '/api/terminals/agent/drafts')).status).toBe(401)
+})
+
+test('an Item is given to an open agent, and is claimed only if the request was typed', async () => {
+  const { helm, term, refused } = await start()
+  await helm.post('/queue/pause')
+  const folder = helm.repo
+  const [item, unapproved] = [await helm.add({ title: "A stranger's words" }), await helm.add()]
+  await helm.act(item, 'enqueue')
+  await helm.act(unapproved, 'status', { status: 'inbox' })
+  const [agent, other, elsewhere, asking, shell] = await Promise.all([
+    openRecorder(helm, { name: 'agent', folder }),
+    openRecorder(helm, { folder }),
+    openRecorder(helm),
+    openRecorder(helm, { folder, modes: String.raw`\033]9;4;4\007` }),
+    helm.post('/terminals', { folder }),
+  ])
+  await waitForTerminal(helm, asking, ({ activity }) => activity.state === 'blocked')
+  const refusal = async ({ id }, { number } = item) =>
+    (await helm.call('POST', `/terminals/${id}/apply`, { item: number })).error
+
+  expect(await refused('apply', shell.id, item.number)).toContain('No agent runs')
+  expect(await refusal(asking)).toContain('asks something')
+  expect(await refusal(elsewhere)).toContain('Choose one in that project')
+  expect(await refusal(agent, unapproved)).toContain('is in Inbox')
+  expect(await helm.item(item)).toMatchObject({ status: 'ready', workMode: 'agent', claimedBy: null })
+
+  expect(await term('apply', 'agent', item.number)).toContain(`terminal ${agent.number} has the Item`)
+  expect(await helm.item(item)).toMatchObject({ status: 'active', workMode: 'manual', claimedBy: agent.id })
+  expect(await refusal(other)).toContain(`is claimed by terminal ${agent.number}`)
+  await expect
+    .poll(agent.typed)
+    .toBe(
+      message(
+        `Work on the plan P-0001 (${item.id}), which this session now holds. Read it with Helm's tool plan_get.`,
+      ),
+    )
+  expect([other, elsewhere, asking].map(({ typed }) => typed())).toEqual(['', '', ''])
+  expect(await textOf(helm, shell)).not.toContain('P-0001')
 })
 
 test('closing warns of drafts, which come back with an undo or from the recycle bin, and else go', async () => {

@@ -50,11 +50,12 @@ export async function startDeskScene() {
   await root.call('session_plan_claim', { sessionId: cart.id, planId: item.id })
   await helm.post(`/terminals/${cart.id}/drafts`, { text: 'Then add a test for an empty cart.' })
   await helm.call('PATCH', '/terminal-overview', { order: [helm.repo] })
-  return { helm }
+  return { helm, queued: await helm.add({ title: 'Show the delivery date in the cart' }) }
 }
 
 export const DESK_SCREENS = {
   'desk-overview': [() => '/', 'Run this command?', ['Control+Shift+K']],
+  'desk-apply': [({ queued }) => `/item/${queued.id}`, 'Has P-0001', ['i', 'g']],
   'desk-bin': [() => '/', 'Its folder is gone', ['Control+Shift+Y']],
   'desk-spawn': [() => '/', 'The directory comes next', ['Control+Shift+A']],
 }

@@ -102,6 +102,7 @@ export const COMMANDS = {
   'item.unlink': item('Remove a link…', 'i u'),
   'item.editor': item('Open in editor', 'e'),
   'item.terminal': item('Open a terminal in its workspace', 'i o'),
+  'item.apply': item('Give to an agent terminal…', 'i g'),
   'item.okena': item('Open in Okena', 'i z'),
   'item.takeOver': item('Take over', 'shift+h'),
   'item.viewPr': item('View the pull request', 'shift+o'),

@@ -22,7 +22,7 @@ import type { ItemCommandId } from './offers.ts'
 /** Those that open something on the Item's page are bound by that page. */
 export type ActionId = Exclude<
   ItemCommandId,
-  DialogId | 'item.followUp' | 'item.answer' | 'item.addBlocker' | 'item.addDependant'
+  DialogId | 'item.followUp' | 'item.answer' | 'item.addBlocker' | 'item.addDependant' | 'item.apply'
 >
 
 /** What each command does to the Item. A refusal is thrown. */

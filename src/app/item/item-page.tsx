@@ -13,6 +13,7 @@ import { ITEM_TABS, type ItemTab, itemPath, navigate } from '../state/route.ts'
 import { EmptyState } from '../ui/empty-state.tsx'
 import { Loaded, Loading } from '../ui/loaded.tsx'
 import { AnswerBox } from './answer-box.tsx'
+import { ApplyCommand } from './apply-command.tsx'
 import { AttemptsTab } from './attempts-tab.tsx'
 import { contextDraftKey } from './context/context-draft.ts'
 import { ContextTab } from './context/context-tab.tsx'
@@ -107,6 +108,7 @@ function ItemView({ item, tab: asked }: { item: ItemDetail; tab: ItemTab }): Rea
         </Suspense>
       </Tabs.Content>
       {!isAsking(item) && <FollowUp item={item} isShown={tab === 'overview' || tab === 'timeline'} />}
+      <ApplyCommand item={item} />
       <LinkCommands item={item} blockers={item.blockers} dependants={item.dependants} />
     </Tabs.Root>
   )

@@ -89,6 +89,10 @@ export function offersFor(item: ItemDetail): Record<ItemCommandId, boolean> {
     'item.addDependant': canLink,
     'item.editor': workspace !== null && !workspace.cleaned,
     'item.terminal': workspace ? !workspace.cleaned : item.projectSlug !== null,
+    'item.apply':
+      canRun &&
+      item.blockedBy.length === 0 &&
+      (status === 'ready' || (status === 'active' && item.workMode !== 'agent')),
     'item.okena': canRun && item.okenaWorkspace.isInstalled,
     'item.takeOver':
       canRun && workspace !== null && !workspace.cleaned && item.startedAt !== null && status !== 'ready',

@@ -6,6 +6,7 @@ import { GROUP_COLORS, type TerminalGroup } from '../../protocol/terminals.ts'
 import { type ClientOptions, withClientOptions, withReadOptions } from '../connection.ts'
 import { wholeNumber } from '../input.ts'
 import { present, safe } from '../output.ts'
+import { defineApply } from '../term/apply.ts'
 import { defineBin } from '../term/bin.ts'
 import { defineBindings } from '../term/bindings.ts'
 import { defineChips } from '../term/chips.ts'
@@ -43,6 +44,8 @@ export function defineTerm(term: Command): void {
   defineTakeOver(
     subcommand('take-over <item>', "Stop an Item's run, and go on with its agent session in a terminal"),
   )
+
+  defineApply(subcommand('apply <terminal> <item>', 'Give a queued Item to the agent in an open terminal'))
 
   defineAttach(subcommand('attach <terminal>', `Work in a terminal from this one; ${DETACH_KEY} detaches`))
 

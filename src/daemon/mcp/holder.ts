@@ -1,9 +1,8 @@
 import { type Item, labelOf } from '../../items/item.ts'
 import { HelmError } from '../../protocol/errors.ts'
-import type { OwnedRecord } from '../../terminals/store.ts'
+import { claimantOf, HANDED_TO_AGENT } from '../../terminals/claim-item.ts'
 import type { Services } from '../services.ts'
 import { refuse } from './checkpoint.ts'
-import { sessionsOf } from './find-session.ts'
 import type { Sender } from './tool.ts'
 
 type Dependencies = Pick<Services, 'items' | 'terminals'>
@@ -24,15 +23,10 @@ export function requireOwnItem(dependencies: Dependencies, sender: Sender): Item
   throw new HelmError('wrong_state', 'This terminal has no Item. Claim a plan with session_plan_claim.')
 }
 
-/** The open session that has claimed the Item. A claim ends with its terminal. */
-export function claimantOf(dependencies: Dependencies, item: Item, sender: Sender): OwnedRecord | undefined {
-  return sessionsOf(dependencies, sender).find(({ id }) => id === item.claimedBy)
-}
-
 /** The root token speaks for every session and for the person, but for none of Helm's runs. */
 export function holds(dependencies: Dependencies, item: Item, sender: Sender): boolean {
   if (sender.kind !== 'terminal') return sender.kind === 'root' && item.workMode !== 'agent'
-  const claimant = claimantOf(dependencies, item, sender)
+  const claimant = claimantOf(dependencies.terminals, item)
   if (claimant) return claimant.id === sender.terminalId
   return item.workMode !== 'agent' && dependencies.terminals.store.find(sender.terminalId)?.itemId === item.id
 }
@@ -45,7 +39,7 @@ export function assertHolds(dependencies: Dependencies, item: Item, sender: Send
 }
 
 export function handedToAgent(item: Item): HelmError {
-  return refuse(item, "is handed to one of Helm's own runs, and only a person takes it back.")
+  return refuse(item, HANDED_TO_AGENT)
 }
 
 /** For an Item's events. */

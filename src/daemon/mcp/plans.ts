@@ -10,10 +10,11 @@ import { HelmError } from '../../protocol/errors.ts'
 import type { PlanType } from '../../protocol/plans.ts'
 import { listSome } from '../../protocol/text.ts'
 import { LIMITS, type Status } from '../../protocol/values.ts'
+import { claimItem, findObstacle, whyBlocked } from '../../terminals/claim-item.ts'
 import type { OwnedRecord } from '../../terminals/store.ts'
 import type { Services } from '../services.ts'
 import { assertApproved, assertOpenToChange, findNeedForReview, refuse, withoutAgent } from './checkpoint.ts'
-import { assertHolds, claimantOf, describeSender, handedToAgent, holds } from './holder.ts'
+import { assertHolds, describeSender, handedToAgent, holds } from './holder.ts'
 import { type PlanState, stateOf } from './plan-view.ts'
 import { reword, type Wording, wordingOf } from './rewording.ts'
 import type { Sender } from './tool.ts'
@@ -123,21 +124,14 @@ export class Plans {
     const project = await this.#services.projects.at(session.profileId, session.folder)
     const item = this.#requireChangeable(reference)
     assertApproved(item)
-    assertUnblocked(item)
+    const obstacle = findObstacle(this.#services.terminals, item, session)
+    if (obstacle) throw refuse(item, obstacle)
     const wasOpenedForIt = session.itemId === item.id
     if (item.workMode === 'agent' && (item.status === 'ready' || !wasOpenedForIt)) throw handedToAgent(item)
-    const claimant = claimantOf(this.#services, item, this.#sender)
-    if (claimant && claimant.id !== session.id)
-      throw refuse(item, `is claimed by the session ${claimant.id}.`)
     if (!wasOpenedForIt && project?.slug !== item.projectSlug) {
       throw refuse(item, `is of another directory than that session, which is in ${session.folder}.`)
     }
-
-    const changes: ItemChanges = { claimedBy: session.id, workMode: 'manual' }
-    if (resume || item.status === 'ready') {
-      return { item: this.#move(item, 'active', { ...changes, blockedReason: null }) }
-    }
-    return { item: this.#store.update(item.id, changes) }
+    return { item: claimItem(this.#store, item, session, { ...this.#by(), resume }) }
   }
 
   setState(reference: string, state: Exclude<PlanState, 'coding' | 'done'>, reason: string | null): Outcome {
@@ -224,8 +218,8 @@ export class Plans {
 }
 
 function assertUnblocked(item: Item): void {
-  const blockers = item.blockedBy.map(({ number }) => number)
-  if (blockers.length > 0) throw refuse(item, `waits for ${listSome(blockers)}, which must be done first.`)
+  const reason = whyBlocked(item)
+  if (reason) throw refuse(item, reason)
 }
 
 function noteOnOwnership(before: Item): string | undefined {

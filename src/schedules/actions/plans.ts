@@ -1,16 +1,21 @@
 // The Items that a prompt refers to.
 import { type Item, labelOf } from '../../items/item.ts'
 import { firstLine } from '../../protocol/text.ts'
-import { STATUS_NAMES } from '../../protocol/values.ts'
+import {
+  claimItem,
+  findObstacle,
+  HANDED_TO_AGENT,
+  planReference,
+  whyNotWaitingForWork,
+} from '../../terminals/claim-item.ts'
 import type { OwnedRecord } from '../../terminals/store.ts'
 import type { Launch } from './action.ts'
 
-/** Without titles, which may be a stranger's words. The agent reads each plan through its tools. */
 export function planReferences({ items, run }: Launch, planIds: string[]): string | null {
   if (planIds.length === 0) return null
   const lines = planIds.map((id) => {
     const item = items.of(run.profileId).find(id)
-    return item ? `- ${labelOf(item)} (${item.id})` : `- ${firstLine(id)}`
+    return `- ${item ? planReference(item) : firstLine(id)}`
   })
   return ['Plan references:', ...lines].join('\n')
 }
@@ -22,21 +27,15 @@ export function claimFirstPlan(launch: Launch, [first]: string[], terminal: Owne
   const store = items.of(run.profileId)
   const item = store.find(first)
   if (!item) return `The plan ${first} is not in this Profile, so nothing was claimed.`
-  const obstacle = findObstacle(launch, item, terminal)
-  if (obstacle) return `${labelOf(item)} was not claimed, since ${obstacle}.`
-
-  const changes = { claimedBy: terminal.id, workMode: 'manual' } as const
-  const payload = { by: `the schedule ${run.scheduleName}` }
-  if (item.status === 'active') store.update(item.id, changes)
-  else store.transition(item.id, 'setStatus', { to: 'active', changes, payload })
+  const reason = whyNotClaimable(launch, item, terminal)
+  if (reason) return `${labelOf(item)} was not claimed, since it ${reason}`
+  claimItem(store, item, terminal, { by: `the schedule ${run.scheduleName}` })
   return null
 }
 
-function findObstacle({ locks, terminals }: Launch, item: Item, terminal: OwnedRecord): string | null {
-  if (item.status !== 'ready' && item.status !== 'active') return `it is in ${STATUS_NAMES[item.status]}`
-  if (item.blockedBy.length > 0) return 'it waits for another Item'
-  if (item.workMode === 'agent') return 'it has been handed to the agent'
-  if (locks.isHeld(item)) return 'it is busy'
-  const claimant = item.claimedBy === terminal.id ? undefined : terminals.store.find(item.claimedBy ?? '')
-  return claimant && !claimant.closesAt ? `terminal ${claimant.number} has it` : null
+function whyNotClaimable({ locks, terminals }: Launch, item: Item, terminal: OwnedRecord): string | null {
+  const obstacle = whyNotWaitingForWork(item) ?? findObstacle(terminals, item, terminal)
+  if (obstacle) return obstacle
+  if (item.workMode === 'agent') return HANDED_TO_AGENT
+  return locks.isHeld(item) ? 'is busy.' : null
 }

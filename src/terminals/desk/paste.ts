@@ -1,9 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
 import { SECOND } from '../../platform/clock.ts'
-import { HelmError } from '../../protocol/errors.ts'
 import { escapeSequence } from '../../protocol/sequence.ts'
-import { untilAgentListens, waitsForAnswer } from '../readiness.ts'
+import { assertAgentListens, untilAgentListens } from '../readiness.ts'
 import type { OwnedRecord } from '../store.ts'
 import type { Terminals } from '../terminals.ts'
 
@@ -22,7 +21,7 @@ export async function pasteIntoAgent(
   const pasted = asInertText(text, before.details?.takesPaste ?? false)
   await terminals.typist.type(record, `${escapeSequence(pasted)}{NoSend}`, {
     mode: 'relayed',
-    check: () => assertListens(terminals, record),
+    check: () => assertAgentListens(terminals, record),
   })
 
   // A dialog that is neither reported nor known by its last line drops a paste without a sign.
@@ -37,17 +36,4 @@ export async function pasteIntoAgent(
 function asInertText(text: string, takesPaste: boolean): string {
   const printable = text.replace(/\r\n?/g, '\n').replace(/[^\P{Cc}\n\t]/gu, '')
   return takesPaste ? printable : printable.replace(/[\n\t]+/g, ' ')
-}
-
-async function assertListens(terminals: Terminals, record: OwnedRecord): Promise<void> {
-  const isAsking = await waitsForAnswer(terminals, record)
-  if (!terminals.holdsAgent(record)) {
-    throw new HelmError(
-      'wrong_state',
-      `No agent runs in terminal ${record.number}, and a shell might run the text. Start its agent first.`,
-    )
-  }
-  if (isAsking) {
-    throw new HelmError('blocked', `The agent in terminal ${record.number} asks something. Answer it first.`)
-  }
 }
