@@ -44,8 +44,22 @@ export interface Condition {
   values: (string | number)[]
 }
 
+export interface Search extends Condition {
+  /** What to select from, and in which order, newest first. */
+  source: string
+  order: string
+}
+
+export const BY_AGE = { source: 'items', order: 'created_at DESC, number DESC' }
+
+/** In the index's own order, so that a page ends the search however many Items match. */
+const BY_INDEX = {
+  source: 'item_search CROSS JOIN items ON number = item_search.rowid',
+  order: 'item_search.rowid DESC',
+}
+
 /** Matches the Item of that number, and those in which every word begins some word. */
-export function searchCondition(query: string): Condition {
+export function planSearch(query: string): Search {
   const words = query.replaceAll('\0', ' ').split(/\s+/).filter(Boolean).slice(0, MAX_WORDS)
   const unspaced = words.filter((word) => UNSPACED.test(word))
   // Quoted, so that nothing a person types is taken for the index's own syntax.
@@ -57,9 +71,13 @@ export function searchCondition(query: string): Condition {
   const tests = scanned.map(
     () => '(SELECT instr(text, ?) FROM item_words WHERE item_words.number = items.number)',
   )
-  if (phrases.length > 0) tests.push('number IN (SELECT rowid FROM item_search WHERE item_search MATCH ?)')
-  return {
-    sql: `(number = ? OR (${tests.join(' AND ') || 'false'}))`,
-    values: [parseItemNumber(query) ?? 0, ...scanned, ...(phrases.length > 0 ? [phrases.join(' ')] : [])],
+  const values = phrases.length > 0 ? [...scanned, phrases.join(' ')] : scanned
+  const number = parseItemNumber(query)
+  if (phrases.length > 0 && number === null) {
+    return { ...BY_INDEX, sql: [...tests, 'item_search MATCH ?'].join(' AND '), values }
   }
+
+  if (phrases.length > 0) tests.push('number IN (SELECT rowid FROM item_search WHERE item_search MATCH ?)')
+  const sql = `(number = ? OR (${tests.join(' AND ') || 'false'}))`
+  return { ...BY_AGE, sql, values: [number ?? 0, ...values] }
 }

@@ -9,7 +9,7 @@ import { type Lane, LIMITS, parseItemNumber, type Status } from '../protocol/val
 import { asBlocker, withBlocker } from './blockers.ts'
 import { completeItem, type Item, type ItemChanges, type ItemTexts, labelOf, type NewItem } from './item.ts'
 import { applyTransition, type TransitionName } from './lifecycle.ts'
-import { type Condition, searchCondition } from './search.ts'
+import { BY_AGE, type Condition, planSearch } from './search.ts'
 
 const DEFAULT_PAGE_SIZE = 50
 const MAX_OPEN_LISTED = 20_000
@@ -342,12 +342,15 @@ export class ItemStore {
   }
 
   #page({ status, project, q, limit = DEFAULT_PAGE_SIZE, offset = 0 }: ListItemsQuery): Item[] {
-    const conditions: Condition[] = []
+    const search = q ? planSearch(q) : null
+    const conditions: Condition[] = [{ sql: 'profile_id = ?', values: [this.profileId] }]
     if (status) conditions.push({ sql: 'status = ?', values: [status] })
     if (project) conditions.push({ sql: 'project_slug = ?', values: [project] })
-    if (q) conditions.push(searchCondition(q))
-    return this.#select(
-      `${conditions.map(({ sql }) => sql).join(' AND ') || 'true'} ORDER BY created_at DESC, number DESC LIMIT ? OFFSET ?`,
+    if (search) conditions.push(search)
+    const { source, order } = search ?? BY_AGE
+    const where = conditions.map(({ sql }) => sql).join(' AND ')
+    return this.#database.documents<Item>(
+      `SELECT data FROM ${source} WHERE ${where} ORDER BY ${order} LIMIT ? OFFSET ?`,
       ...conditions.flatMap(({ values }) => values),
       limit,
       offset,

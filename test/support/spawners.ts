@@ -10,9 +10,10 @@ export function installPlanner(helm) {
   onTestFinished(() => helm.installScriptedAgent())
 }
 
+/** Whole lines only: the shell makes the file before it writes to it. */
 export function sessionsOf({ worktreePath }) {
   return existsSync(join(worktreePath, 'sessions'))
-    ? read(worktreePath, 'sessions').trimEnd().split('\n')
+    ? read(worktreePath, 'sessions').split('\n').slice(0, -1)
     : []
 }
 

@@ -28,7 +28,7 @@ export function parseConfig(
 ): ParsedConfig {
   const input = structuredClone(value)
   const warnings: string[] = []
-  let result = configSchema.safeParse(input, { error: plainMessages })
+  let result = configSchema.safeParse(input, { error: plainMessages, jitless: true })
 
   for (const issue of result.error?.issues ?? []) {
     if (issue.code !== 'unrecognized_keys' || issue.path[0] === 'knowledge') continue
@@ -43,7 +43,7 @@ export function parseConfig(
       warnings.push(`${locate(keys)}${toDotPath(keys)} is not a setting and is ignored.${suggestion}`)
     }
   }
-  if (warnings.length > 0) result = configSchema.safeParse(input, { error: plainMessages })
+  if (warnings.length > 0) result = configSchema.safeParse(input, { error: plainMessages, jitless: true })
 
   if (!result.success) {
     const { issues } = result.error
