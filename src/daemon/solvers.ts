@@ -19,18 +19,14 @@ const SOLVERS: Record<SolverType, (dependencies: Dependencies) => Promise<Solver
     const { createOkenaSolver } = await import('../execution/okena/okena-solver.ts')
     return createOkenaSolver(agentVariables)
   },
-
   worker: async ({ workers }) =>
     (await import('../execution/remote/worker-solver.ts')).createWorkerSolver(workers),
 }
 
 /** Hands each Attempt to the Solver that it was frozen with, which is loaded on first use. */
 export function createSolver(dependencies: Dependencies): Solver {
-  const loaded = new Map<SolverType, Promise<Solver>>()
   return async (run) => {
-    const type = run.job.selection.solver ?? 'default'
-    const solver = loaded.get(type) ?? SOLVERS[type](dependencies)
-    loaded.set(type, solver)
-    return (await solver)(run)
+    const solve = await SOLVERS[run.job.selection.solver ?? 'default'](dependencies)
+    return solve(run)
   }
 }

@@ -5,6 +5,7 @@ import type * as z from 'zod'
 import { HelmError, messageOf } from '../protocol/errors.ts'
 import { formatCount } from '../protocol/text.ts'
 import { LIMITS } from '../protocol/values.ts'
+import { readBounded } from './read-bounded.ts'
 import { validate } from './validation.ts'
 
 const LIST_SLICE = 200
@@ -72,15 +73,9 @@ export async function readJson(context: ApiContext, maxBytes: number = LIMITS.bo
     new HelmError('too_large', `The request body is larger than ${formatCount(maxBytes)} bytes.`)
   if (Number(incoming.headers['content-length']) > maxBytes) throw tooLarge()
 
-  const chunks: Buffer[] = []
-  let bytes = 0
-  for await (const chunk of incoming.iterator({ destroyOnReturn: false })) {
-    bytes += chunk.length
-    if (bytes > maxBytes) throw tooLarge()
-    chunks.push(chunk)
-  }
+  const body = await readBounded(incoming.iterator({ destroyOnReturn: false }), maxBytes, tooLarge)
   // trim() also drops a byte order mark.
-  const text = Buffer.concat(chunks).toString().trim()
+  const text = body.toString().trim()
   try {
     return text === '' ? {} : JSON.parse(text)
   } catch (error) {

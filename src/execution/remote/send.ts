@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto'
 import { createReadStream, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { ifExists, readIfExists } from '../../platform/files.ts'
+import { sha256 } from '../../platform/hash.ts'
 import { KeyedMutex } from '../../platform/mutex.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { storedNameOf } from '../../protocol/items.ts'
@@ -82,7 +82,7 @@ async function describeShipment(run: Run, work: WorkState): Promise<Shipment> {
   const refs = await findRefs(run)
   const others = [baseCommit, baseUpdate?.commit ?? [], failedCommit ?? [], Object.values(refs)].flat()
   return {
-    repository: createHash('sha256').update(`${repoPath} ${work.head.length}`).digest('hex').slice(0, 16),
+    repository: sha256(`${repoPath} ${work.head.length}`).slice(0, 16),
     work,
     refs,
     commits: [...new Set([...others, ...commitsOf(work)])],
