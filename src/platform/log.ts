@@ -36,8 +36,12 @@ export function createLog(folder: string, echo: boolean): Log {
 
 function append(path: string, line: string): void {
   appendFileSync(path, line, { mode: 0o600 })
+  rotateIfFull(path)
+}
+
+/** Keeps one older file. It is copied and not renamed, since a process may have it open as its output. */
+export function rotateIfFull(path: string): void {
   if (statSync(path).size < MAX_LOG_BYTES) return
-  // Copied, not renamed: a service manager holds the file open.
   copyFileSync(path, `${path}.1`)
   truncateSync(path)
 }

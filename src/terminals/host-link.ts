@@ -7,6 +7,7 @@ import { packagePath } from '../platform/build-info.ts'
 import { SECOND } from '../platform/clock.ts'
 import { childEnvironment } from '../platform/environment.ts'
 import { makePrivateFolder } from '../platform/files.ts'
+import { rotateIfFull } from '../platform/log.ts'
 import { runProcess } from '../platform/process.ts'
 import { Signal } from '../platform/signal.ts'
 import { HelmError } from '../protocol/errors.ts'
@@ -76,7 +77,9 @@ export class HostLink {
     makePrivateFolder(hostFolder)
     const logPath = join(logFolder, 'terminal-host.log')
     const log = openSync(logPath, 'a', 0o600)
-    const child = spawn(process.execPath, [packagePath('dist/terminal-host.js'), hostFolder], {
+    // A host that can't start writes there on every try.
+    rotateIfFull(logPath)
+    const child = spawn(process.execPath, [packagePath('dist/terminal-host.js'), hostFolder, logPath], {
       env: childEnvironment(),
       detached: true,
       stdio: ['ignore', log, log],

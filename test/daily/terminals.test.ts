@@ -8,12 +8,14 @@ import {
   rmSync,
   statSync,
   symlinkSync,
+  truncateSync,
 } from 'node:fs'
 import { createServer } from 'node:net'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { expect, test } from 'vitest'
-import { onFrames, sendJson } from '../../src/terminals/frames.ts'
+import { onFrames, sendJson, sendOutput } from '../../src/terminals/frames.ts'
+import { dialHost } from '../../src/terminals/wire.ts'
 import { cellsOf } from '../support/cells.ts'
 import { subscribe } from '../support/events.ts'
 import { ROOT, read, write } from '../support/sandbox.ts'
@@ -81,9 +83,18 @@ test('after the host is killed, or a reboot, fresh shells return under the same 
   const before = await records()
   const viewer = await view(helm, editor)
 
+  // The log is rotated as a host writes to it, and before the next one starts.
+  const log = join(helm.dataFolder, 'logs/terminal-host.log')
+  truncateSync(log, 10_000_000)
+  sendOutput(await dialHost(join(helm.dataFolder, 'terminals')), 'no JSON')
+  await until(() => statSync(log).size === 0)
+  expect(read(`${log}.1`).slice(10_000_000)).toContain('SyntaxError')
+  truncateSync(log, 10_000_000)
+
   await killHost(helm, shell)
   expect(await viewer.closed).toBe(1012)
   await waitForText(helm, editor, /editor\n[\s\S]*--- restored.*\n\$$/)
+  expect(read(log)).toBe('')
   const restored = await view(helm, editor)
   expect(cellsOf(restored.screen)).toMatchObject({
     alternate: null,

@@ -29,6 +29,7 @@ type Handlers = {
 /** Every terminal of one data folder, and the connections to them. */
 export class Host {
   readonly #folder: string
+  readonly #logError: (error: unknown) => void
   readonly #sessions = new Map<string, Session>()
   readonly #daemons = new Set<Socket>()
   readonly #colors = new Map<number, string>()
@@ -76,8 +77,9 @@ export class Host {
       this.#require(id).watch?.changesAfter(after) ?? { changes: [], lastInputAt: 0 },
   }
 
-  constructor(folder: string) {
+  constructor(folder: string, logError: (error: unknown) => void) {
     this.#folder = folder
+    this.#logError = logError
   }
 
   get isNeeded(): boolean {
@@ -95,7 +97,7 @@ export class Host {
         else if (message.type === 'attach') asViewer = this.#attach(socket, message)
         else void this.#call(socket, message)
       } catch (error) {
-        if (!(error instanceof HelmError)) console.error(error)
+        if (!(error instanceof HelmError)) this.#logError(error)
         socket.destroy()
       }
     })

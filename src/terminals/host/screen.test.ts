@@ -97,9 +97,11 @@ test('wherever output is cut, every query is taken out and all else stays', () =
   const queries = [
     ...csi('c', '>c', '=c', '5n', '6n', '?6n', '?2026$p', '4$p', '>q', '?u', '14t', '18t', '?4m'),
     ...['\x1bP$qm\x1b\\', '\x1bP+q544e\x1b\\', '\x1b]11;?\x07', '\x1b]4;1;?\x1b\\', '\x1b]52;c;?\x07'],
+    ...['\xc2\x9b6n', '\xc2\x90$qm\xc2\x9c', '\xc2\x9d11;?\xc2\x9c', '\xc2\x9a'],
   ]
   const kept = [
     'text?',
+    Buffer.from('Û6n').toString('latin1'),
     '\x1b]0;why?\x07',
     '\x1b]52;c;aGk=\x1b\\',
     '\x1b(B',
@@ -126,6 +128,7 @@ test('of broken sequences too, a viewer answers none and draws what the host dra
     '\x1b]11;',
     '\x1bP$q',
     '\x1b\\',
+    ...['\x9b', '\x9b6n', '\x9d11;', '\x90$q', '\x9c'],
     'é',
   ]
   fc.assert(

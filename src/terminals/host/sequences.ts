@@ -9,6 +9,9 @@ const UNFINISHED = /^\x1b(?:[\]P_^X][^\x07\x18\x1a\x1b]*\x1b?|\[[0-?]*[ -/]*|[ -
 
 const UNFINISHED_CHARACTER = /(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})$/
 
+/** The 8-bit controls that begin or end a sequence, in UTF-8. Each is short for ESC and a character. */
+const EIGHT_BIT_FORM = /\xc2[\x90\x98\x9a-\x9f]/g
+
 const STRING_TERMINATOR = '\x1b\\'
 
 const QUERIES = new RegExp(
@@ -26,17 +29,24 @@ const QUERIES = new RegExp(
   'g',
 )
 
-/** Cuts output only between escape sequences and UTF-8 characters, so that a viewer can begin at any piece. */
+/**
+ * Cuts output only between escape sequences and UTF-8 characters, so that a viewer can begin at any piece. Every
+ * sequence comes out in its 7-bit form, the only one that is looked for later.
+ */
 export class SequenceJoiner {
   #held = ''
 
   next(chunk: string): string {
-    const text = this.#held + chunk
+    const text = (this.#held + chunk).replace(EIGHT_BIT_FORM, sevenBitForm)
     const end = startOfUnfinished(text)
     const cut = text.length - end > MAX_HELD_BYTES ? text.length : end
     this.#held = text.slice(cut)
     return text.slice(0, cut)
   }
+}
+
+function sevenBitForm(control: string): string {
+  return `\x1b${String.fromCharCode(control.charCodeAt(1) - 0x40)}`
 }
 
 function startOfUnfinished(text: string): number {
