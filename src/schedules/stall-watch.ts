@@ -66,9 +66,8 @@ export class StallWatch {
     // An agent is also idle before its first turn, but its terminal then calls nobody.
     if (state === 'idle' && (live.needsAttention || run.stall))
       return 'Its agent has stopped without a report.'
-    const { details } = await terminals.read(record, 1, true)
-    const stillSince = details?.lastOutputAt ?? Date.parse(run.createdAt)
-    const isStill = details !== undefined && stillSince <= Date.now() - STILL_MINUTES * MINUTE
+    const { lastOutputAt } = await terminals.inspect(record, 1)
+    const isStill = (lastOutputAt ?? Date.parse(run.createdAt)) <= Date.now() - STILL_MINUTES * MINUTE
     return isStill ? `Its agent has shown no sign of work for ${STILL_MINUTES} minutes.` : null
   }
 

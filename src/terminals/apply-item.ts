@@ -1,17 +1,14 @@
 import { type Item, labelOf } from '../items/item.ts'
 import type { ItemLocks } from '../items/locks.ts'
 import type { Items } from '../items/store.ts'
-import { SECOND } from '../platform/clock.ts'
 import { HelmError } from '../protocol/errors.ts'
 import { escapeSequence } from '../protocol/sequence.ts'
 import type { TerminalView } from '../protocol/terminals.ts'
 import { claimItem, findObstacle, planReference, whyNotWaitingForWork } from './claim-item.ts'
 import { currentFolderOf } from './current-folder.ts'
-import { assertAgentListens, untilAgentListens } from './readiness.ts'
+import { assertAgentListens, untilInitialPromptsTyped } from './readiness.ts'
 import type { OwnedRecord } from './store.ts'
 import { assertOpen, type Terminals } from './terminals.ts'
-
-const OPENING_PATIENCE = 15 * SECOND
 
 export interface ApplyDependencies {
   terminals: Terminals
@@ -85,9 +82,7 @@ async function ask(
   text: string,
   assertStillWanted: () => unknown,
 ): Promise<void> {
-  if (terminals.openings.has(terminal.id)) {
-    await untilAgentListens(terminals, terminal, AbortSignal.timeout(OPENING_PATIENCE))
-  }
+  await untilInitialPromptsTyped(terminals, terminal)
   await terminals.typist.type(terminal, escapeSequence(text), {
     mode: 'relayed',
     async check() {

@@ -1,5 +1,4 @@
-import type { Item } from '../items/item.ts'
-import { labelOf } from '../items/item.ts'
+import { type Item, labelOf } from '../items/item.ts'
 import type { Items } from '../items/store.ts'
 import { Signal } from '../platform/signal.ts'
 import type { ClaimedItem } from '../protocol/terminals.ts'

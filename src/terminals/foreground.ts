@@ -46,8 +46,7 @@ export function isAgent(
 ): boolean {
   if (foreground.mayBeShell) return false
   if (command && !describeProgram(command).mayBeShell) return true
-  const commands = [type?.spawnCommand, type?.resumeCommand, type?.continueCommand]
-  return [...AGENT_NAMES, ...namesIn(commands.join(' '))].includes(foreground.name)
+  return [...AGENT_NAMES, ...(type ? programsOf(type) : [])].includes(foreground.name)
 }
 
 /** The sixth field after the program's name, which may itself hold spaces and brackets. */
@@ -64,6 +63,10 @@ export function describeProgram([first = '', ...args]: string[]): Omit<Foregroun
   const mayPrompt = isShell && options.some((word) => SHELL_OPTIONS.test(word))
   if (script && !mayPrompt) return { name: nameOf(script), mayBeShell: false }
   return { name: program, mayBeShell: isShell || RELAYS.test(program) }
+}
+
+export function programsOf({ spawnCommand, resumeCommand, continueCommand }: CliType): string[] {
+  return namesIn([spawnCommand, resumeCommand, continueCommand].join(' '))
 }
 
 /** The names under which a command line's programs may show. */

@@ -2,12 +2,12 @@ import { spawn } from 'node:child_process'
 import { closeSync, openSync } from 'node:fs'
 import type { Socket } from 'node:net'
 import { join } from 'node:path'
-import { setTimeout as delay } from 'node:timers/promises'
 import { packagePath } from '../platform/build-info.ts'
 import { SECOND } from '../platform/clock.ts'
 import { childEnvironment } from '../platform/environment.ts'
 import { makePrivateFolder } from '../platform/files.ts'
 import { rotateIfFull } from '../platform/log.ts'
+import { poll } from '../platform/poll.ts'
 import { runProcess } from '../platform/process.ts'
 import { Signal } from '../platform/signal.ts'
 import { HelmError } from '../protocol/errors.ts'
@@ -25,7 +25,7 @@ import {
 } from './wire.ts'
 
 const PATIENCE = 30 * SECOND
-const POLL_INTERVAL = 15
+const START_PATIENCE = { limitMs: PATIENCE, intervalMs: 15 }
 
 type Reply = Exclude<FromHost, { type: 'changed' | 'printed' }> | HelmError
 
@@ -37,8 +37,6 @@ export class HostLink {
   /** Always as the host last reported them. */
   readonly terminals = new Map<string, HostedTerminal>()
   pid = 0
-  /** False for a host that was started by a Helm without pattern rules. */
-  canWatch = false
   readonly #socket: Socket
   readonly #waiting = new Map<number, (reply: Reply) => void>()
   #serial = 0
@@ -87,12 +85,12 @@ export class HostLink {
     closeSync(log)
     child.on('error', () => {}).unref()
 
-    for (const deadline = Date.now() + PATIENCE; Date.now() < deadline; await delay(POLL_INTERVAL)) {
+    const found = await poll(START_PATIENCE, async () => {
+      // Read first: a host also exits when it finds that another one runs.
       const hasExited = child.exitCode !== null || child.signalCode !== null
-      const link = await HostLink.find(hostFolder)
-      if (link) return link
-      if (hasExited) break
-    }
+      return (await HostLink.find(hostFolder)) ?? hasExited
+    })
+    if (found instanceof HostLink) return found
     const problem = await findAddonProblem()
     throw new HelmError('unavailable', problem ?? `The terminal host did not start. ${logPath} may say why.`)
   }
@@ -140,16 +138,11 @@ export class HostLink {
   }
 
   async #greet(): Promise<void> {
-    const {
-      version,
-      pid,
-      canWatch = false,
-    } = await this.call('hello', {}, (hello) => {
+    const { version, pid } = await this.call('hello', {}, (hello) => {
       if (hello.version !== HOST_VERSION) return
       for (const terminal of hello.terminals) this.terminals.set(terminal.id, terminal)
     })
     this.pid = pid
-    this.canWatch = canWatch
     if (version === HOST_VERSION) return
     throw new HelmError(
       'unsupported',

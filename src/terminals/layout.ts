@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { HelmError } from '../protocol/errors.ts'
+import { isSameName, requireOne } from '../protocol/names.ts'
 import type {
   CreateGroupRequest,
   UpdateGroupRequest,
@@ -25,20 +26,17 @@ export class Layout implements StoredLayout {
 
   /** By id, number or name. Among namesakes, one that is not closed comes first. */
   require(reference: string): TerminalRecord {
-    const exact = this.terminals.find(({ id, number }) => [id, String(number)].includes(reference))
-    if (exact) return exact
-    const named = this.terminals.filter(({ name }) => isSameName(name, reference))
-    const open = named.filter(({ closesAt }) => !closesAt)
-    const matches = open.length > 0 ? open : named
-    if (matches.length > 1) {
-      const numbers = listSome(matches.map(({ number }) => String(number)))
-      throw new HelmError(
-        'invalid_input',
-        `Several terminals are named "${reference}". Use a number: ${numbers}.`,
-      )
-    }
-    if (matches[0]) return matches[0]
-    throw new HelmError('not_found', `There is no terminal "${reference}". \`helm term list\` shows them.`)
+    const named = this.terminals.filter(({ name }) => name !== null && isSameName(name, reference))
+    const ways = [
+      this.terminals.filter(({ id, number }) => [id, String(number)].includes(reference)),
+      named.filter(({ closesAt }) => !closesAt),
+      named,
+    ]
+    return requireOne(ways, {
+      none: () => `There is no terminal "${reference}". \`helm term list\` shows them.`,
+      several: (matches) =>
+        `Several terminals are named "${reference}". Use a number: ${listSome(matches.map(({ number }) => String(number)))}.`,
+    })
   }
 
   requireGroup(reference: string): TerminalGroup {
@@ -128,8 +126,4 @@ export class Layout implements StoredLayout {
     if (!this.groups.some((group) => isSameName(group.name, name))) return
     throw new HelmError('already_exists', `There is a group "${name}" already. Choose another name.`)
   }
-}
-
-function isSameName(name: string | null, other: string): boolean {
-  return name?.toLowerCase() === other.toLowerCase()
 }

@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { SECOND } from '../platform/clock.ts'
+import { poll } from '../platform/poll.ts'
 import { HelmError } from '../protocol/errors.ts'
 import type { OwnedRecord } from './store.ts'
 import type { Terminals } from './terminals.ts'
@@ -27,9 +28,15 @@ export async function untilAgentListens(
   }
 }
 
+/** For a person's message, which should not overtake the initial prompts. */
+export async function untilInitialPromptsTyped(terminals: Terminals, record: OwnedRecord): Promise<void> {
+  if (terminals.openings.has(record.id))
+    await untilAgentListens(terminals, record, AbortSignal.timeout(PATIENCE))
+}
+
 /** No agent reports its first dialogs, such as whether to trust the folder, so only the screen tells of them. */
 async function showsMenu(terminals: Terminals, record: OwnedRecord): Promise<boolean> {
-  const { lines } = await terminals.read(record, undefined)
+  const { lines } = await terminals.read(record)
   const lastLine = lines.findLast((line) => line !== '') ?? ''
   return MENU_FOOTERS.some((footer) => footer.test(lastLine))
 }
@@ -66,12 +73,11 @@ export async function untilAgentIsDrawn(
   signal: AbortSignal,
 ): Promise<void> {
   if (!terminals.cliTypes.of(record)?.spawnCommand) return
-  for (const deadline = Date.now() + PATIENCE; Date.now() < deadline && !signal.aborted; ) {
-    await delay(CHECK_INTERVAL)
-    const { details } = await terminals.read(record, 1, true)
-    const isRunning = !terminals.isAtPrompt(record)
-    // An older host tells nothing of its output.
-    const quietFor = details ? Date.now() - (details.lastOutputAt ?? Date.now()) : Number.POSITIVE_INFINITY
-    if (isRunning && quietFor > (details?.takesPaste ? QUIET.withPaste : QUIET.without)) return
-  }
+  await poll({ limitMs: PATIENCE, intervalMs: CHECK_INTERVAL }, async () => {
+    if (signal.aborted) return true
+    if (terminals.isAtPrompt(record)) return false
+    const { lastOutputAt, takesPaste } = await terminals.inspect(record, 1)
+    const quietFor = lastOutputAt === null ? 0 : Date.now() - lastOutputAt
+    return quietFor > (takesPaste ? QUIET.withPaste : QUIET.without)
+  })
 }

@@ -11,6 +11,7 @@ import type { Timers } from '../platform/timers.ts'
 import type { Profiles } from '../profiles/profiles.ts'
 import type { DaemonInfo } from '../protocol/daemon.ts'
 import { HelmError } from '../protocol/errors.ts'
+import { freeName } from '../protocol/names.ts'
 import type {
   OpenTerminalRequest,
   SendRequest,
@@ -27,13 +28,12 @@ import { AgentStates } from './agent-states.ts'
 import { Claims } from './claims.ts'
 import { CliTypes } from './cli-types/cli-types.ts'
 import { commandFor, lineFor, requireCommand, type Start, submitKeyOf } from './cli-types/commands.ts'
-import { freeName } from './cli-types/resolve.ts'
 import { type Foreground, foregroundOf, isAgent } from './foreground.ts'
 import { plainLabelOf, planLaunch, startFolderOf } from './launch.ts'
 import { type OwnedRecord, TerminalStore } from './store.ts'
 import { Supervisor } from './supervisor.ts'
 import { Typist } from './typist.ts'
-import type { Reading } from './wire.ts'
+import type { Inspection } from './wire.ts'
 
 const CLOSE_TIMER = 'terminal-close'
 /** Ctrl+E and Ctrl+U, which clear whatever is half typed at a prompt. */
@@ -240,8 +240,13 @@ export class Terminals {
     return this.view(this.#reload(id))
   }
 
-  async read(record: OwnedRecord, lines: number | undefined, isDetailed = false): Promise<Reading> {
-    return (await this.supervisor.linkTo(record)).call('read', { id: record.id, lines, isDetailed })
+  /** The last lines, or with no count those of the screen. */
+  async read(record: OwnedRecord, lines?: number): Promise<{ lines: string[] }> {
+    return (await this.supervisor.linkTo(record)).call('read', { id: record.id, lines })
+  }
+
+  async inspect(record: OwnedRecord, lines?: number): Promise<Inspection> {
+    return (await this.supervisor.linkTo(record)).call('inspect', { id: record.id, lines })
   }
 
   async send(record: OwnedRecord, request: SendRequest): Promise<{ isRepeat: boolean }> {

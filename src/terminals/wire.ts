@@ -13,7 +13,7 @@ import type { LiveState, TerminalSize } from '../protocol/terminals.ts'
  * A host outlives upgrades, so a new daemon meets old hosts. Raise this only for a change that they can't
  * ignore: users then have to end the host, and their programs with it. `hello` itself never changes.
  */
-export const HOST_VERSION = 1
+export const HOST_VERSION = 2
 
 export const SOCKET_FILE = 'host.sock'
 /** macOS allows 104 bytes, and Linux 108. */
@@ -38,7 +38,6 @@ export interface HookReport {
   subject: string | null
 }
 
-/** An older host ignores these: it types at once, and ends with a carriage return. */
 export interface SendOptions {
   /** For a shell that has just been started. Whatever is typed later waits behind it. */
   awaitsPrompt?: boolean
@@ -64,23 +63,27 @@ export interface ScreenChange {
   typed: string[]
 }
 
-export interface Reading {
+export interface Inspection {
   lines: string[]
-  /** With `isDetailed`, unless the host is older. `styled` is the same lines with their colours. */
-  details?: { styled: string[]; lastOutputAt: number | null; takesPaste: boolean }
+  /** The same lines with their colours. */
+  styled: string[]
+  lastOutputAt: number | null
+  takesPaste: boolean
 }
 
 /** Each call with its arguments and its result. */
 export interface HostCalls {
   /** Makes this connection the one that is told of changes. */
-  hello(_: object): { version: number; pid: number; terminals: HostedTerminal[]; canWatch?: boolean }
+  hello(_: object): { version: number; pid: number; terminals: HostedTerminal[] }
   /** Continues below the saved buffer, if there is one. Changes nothing for a terminal that runs. */
   open(_: { id: string; launch: Launch; isWatched: boolean } & Partial<TerminalSize>): LiveState
   end(_: { id: string }): null
   send(_: { id: string } & SendRequest & SendOptions): { isRepeat: boolean }
-  read(_: { id: string; lines: number | undefined; isDetailed?: boolean }): Reading
+  /** The last lines, or with no count those of the screen. */
+  read(_: { id: string; lines: number | undefined }): { lines: string[] }
+  inspect(_: { id: string; lines: number | undefined }): Inspection
   hook(_: { id: string } & HookReport): null
-  /** Keeps the changes of its screen from now on, also while no daemon runs. Only a host that `canWatch` has it. */
+  /** Keeps the changes of its screen from now on, also while no daemon runs. */
   watch(_: { id: string; isWatched: boolean }): null
   /** Forgets those up to `after`, and gives the rest. */
   changes(_: { id: string; after: ChangePosition | null }): { changes: ScreenChange[]; lastInputAt: number }

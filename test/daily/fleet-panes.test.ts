@@ -488,3 +488,7 @@ test('any text is drawn at its width, whole when wrapped, and with no control ch
     { seed: 11, numRuns: 300 },
   )
 })
+
+test('a line of many tabs is drawn without a stall', () => {
+  expect(widthOf('日\t'.repeat(20_000))).toBe(160_000)
+})

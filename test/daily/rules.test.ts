@@ -1,9 +1,5 @@
-import { once } from 'node:events'
-import { existsSync, rmSync } from 'node:fs'
-import { createServer } from 'node:net'
-import { join } from 'node:path'
-import { expect, onTestFinished, test } from 'vitest'
-import { onFrames, sendJson } from '../../src/terminals/frames.ts'
+import { existsSync } from 'node:fs'
+import { expect, test } from 'vitest'
 import { Clock } from '../support/clock.ts'
 import { connectMcp } from '../support/mcp.ts'
 import { read, write } from '../support/sandbox.ts'
@@ -286,7 +282,7 @@ test('nothing that Helm types by itself answers whether to trust the folder', as
   await until(async () => !(await pendingOf(terminal)))
 })
 
-test('a plain shell gets its prompts and rules, and a host that can have no rules is named', async () => {
+test('a plain shell gets its prompts and rules', async () => {
   const { helm } = await startWithAgent({
     spawnCommand: null,
     resumeCommand: null,
@@ -295,20 +291,4 @@ test('a plain shell gets its prompts and rules, and a host that can have no rule
   })
   const terminal = await helm.post('/terminals', { type: 'Agent' })
   await waitForText(helm, terminal, /^\$ echo try again\ntry again\n\$ echo answered\nanswered\n\$$/)
-
-  await helm.kill()
-  await killHost(helm, terminal)
-  const path = join(helm.dataFolder, 'terminals/host.sock')
-  const result = { version: 1, pid: 4321, terminals: [terminal] }
-  const olderHost = createServer((socket) =>
-    onFrames(
-      socket.on('error', () => {}),
-      (json) => sendJson(socket, { type: 'result', serial: JSON.parse(json).serial, result }),
-    ),
-  )
-  onTestFinished(() => olderHost.close())
-  rmSync(path)
-  await once(olderHost.listen(path), 'listening')
-  await helm.serve()
-  await until(async () => /Pattern rules are off.*kill 4321/.test(JSON.stringify(await helm.get('/status'))))
 })

@@ -3,13 +3,14 @@ import { once } from 'node:events'
 import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { setTimeout as delay } from 'node:timers/promises'
 import type { Command } from 'commander'
 import { packagePath } from '../../platform/build-info.ts'
+import { MINUTE } from '../../platform/clock.ts'
 import { childEnvironment, type Environment } from '../../platform/environment.ts'
 import { realPath, writePrivateFile } from '../../platform/files.ts'
 import { readOwner } from '../../platform/owner.ts'
 import { CONFIG_FILE } from '../../platform/paths.ts'
+import { poll } from '../../platform/poll.ts'
 import type { HelmClient } from '../../protocol/client.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { git } from '../../workspaces/git.ts'
@@ -78,12 +79,12 @@ async function startDaemon(folder: string): Promise<{ client: HelmClient; stop()
     stdio: ['ignore', 'ignore', 'inherit'],
   })
   const exited = once(child, 'exit')
-  let owner = readOwner(dataFolder)
-  for (; !owner; owner = readOwner(dataFolder)) {
-    if (child.exitCode !== null) {
-      throw new HelmError('unavailable', "The demo's daemon did not start; the lines above say why.")
-    }
-    await delay(25)
+  const hasExited = (): boolean => child.exitCode !== null || child.signalCode !== null
+  await poll({ limitMs: MINUTE, intervalMs: 25 }, () => hasExited() || readOwner(dataFolder))
+  const owner = readOwner(dataFolder)
+  if (!owner) {
+    child.kill()
+    throw new HelmError('unavailable', "The demo's daemon did not start; the lines above say why.")
   }
   return {
     client: connect({ url: owner.url }, readFileSync(tokenPath, 'utf8').trim()),

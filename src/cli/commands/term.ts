@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander'
 import { HelmError } from '../../protocol/errors.ts'
+import { isSameName } from '../../protocol/names.ts'
 import type { TerminalClient } from '../../protocol/terminal-client.ts'
 import type { UpdateTerminalRequest } from '../../protocol/terminal-requests.ts'
 import { GROUP_COLORS, type TerminalGroup } from '../../protocol/terminals.ts'
@@ -183,9 +184,7 @@ function group(
 ): Promise<void> {
   const { color } = options
   return change(options, async (client) => {
-    const known = (await client.list()).groups.find(
-      (other) => other.name.toLowerCase() === name.toLowerCase(),
-    )
+    const known = (await client.list()).groups.find((other) => isSameName(other.name, name))
     if (!known) return void (await client.createGroup({ name, color, terminals }))
     for (const terminal of terminals) await client.update(terminal, { group: known.id })
     if (color) await client.updateGroup(known.id, { color })

@@ -1,5 +1,4 @@
 import { join } from 'node:path'
-import { setTimeout as delay } from 'node:timers/promises'
 import { SECOND } from '../../platform/clock.ts'
 import { makePrivateFolder, readIfExists } from '../../platform/files.ts'
 import { poll } from '../../platform/poll.ts'
@@ -13,8 +12,7 @@ import { findOwnerOf, findRunningDaemon } from './running.ts'
 import { type Launch, type ServiceManager, serviceSpec } from './service.ts'
 import { hasUserManager, systemd, unitPath, withoutSpecifiers } from './systemd.ts'
 
-const PATIENCE = 60 * SECOND
-const POLL_INTERVAL = 25
+const PATIENCE = { limitMs: 60 * SECOND, intervalMs: 25 }
 
 /** The user's one Helm service, and whether it serves this data folder. */
 function findService(dataFolder: string): { manager: ServiceManager; state: 'absent' | 'ours' | 'taken' } {
@@ -48,13 +46,12 @@ export async function launchDaemon(manager: ServiceManager, launch: Launch): Pro
   const { size: alreadyLogged } = readPage(errorLog, 0, 0)
   try {
     await manager.install(spec)
-    for (const deadline = Date.now() + PATIENCE; Date.now() < deadline; await delay(POLL_INTERVAL)) {
-      const status = await findOwnerOf(launch.dataFolder)
-      if (status) return status
-      // The daemon's own log lines begin with a time; only a failed start prints a bare error.
-      const failure = /^Error: ([\s\S]+)/m.exec(readPage(errorLog, alreadyLogged, 100_000).content)?.[1]
-      if (failure) throw new HelmError('unavailable', failure.trim())
-    }
+    const status = await poll(PATIENCE, async () => {
+      const owner = await findOwnerOf(launch.dataFolder)
+      if (!owner) assertNoFailure(readPage(errorLog, alreadyLogged, 100_000).content)
+      return owner
+    })
+    if (status) return status
     throw new HelmError('unavailable', `Helm did not answer within a minute. ${errorLog} may say why.`)
   } catch (error) {
     await manager.uninstall()
@@ -62,13 +59,18 @@ export async function launchDaemon(manager: ServiceManager, launch: Launch): Pro
   }
 }
 
+/** The daemon's own log lines begin with a time; only a failed start prints a bare error. */
+function assertNoFailure(logged: string): void {
+  const failure = /^Error: ([\s\S]+)/m.exec(logged)?.[1]
+  if (failure) throw new HelmError('unavailable', failure.trim())
+}
+
 export async function stopDaemon({ daemon }: DaemonStatus): Promise<void> {
   const options = { url: daemon.url }
   if (daemon.service === 'launchd') await launchd.uninstall()
   if (daemon.service === 'systemd') await systemd.uninstall()
   if (await findRunningDaemon(options)) await connect(options).stop().catch(ignoreUnreachable)
-  const patience = { limitMs: PATIENCE, intervalMs: POLL_INTERVAL }
-  const hasStopped = await poll(patience, async () => !(await findRunningDaemon(options)))
+  const hasStopped = await poll(PATIENCE, async () => !(await findRunningDaemon(options)))
   if (!hasStopped) throw new HelmError('busy', `Helm (pid ${daemon.pid}) did not stop within a minute.`)
 }
 

@@ -9,6 +9,7 @@ import {
   SHORT_NAMES,
 } from '../../protocol/bindings.ts'
 import { HelmError } from '../../protocol/errors.ts'
+import { isSameName } from '../../protocol/names.ts'
 import {
   type Binding,
   type Bindings,
@@ -123,7 +124,7 @@ async function change(
 
 function buttonNamed(written: string): PadButton {
   const button = BUTTON_NAMES.find((known) =>
-    [known, SHORT_NAMES[known]].some((name) => name.toLowerCase() === written.toLowerCase()),
+    [known, SHORT_NAMES[known]].some((name) => isSameName(name, written)),
   )
   if (button) return button
   const advice = didYouMean(written, BUTTON_NAMES) || ` There is ${listChoices(BUTTON_NAMES)}.`

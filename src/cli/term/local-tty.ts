@@ -9,7 +9,9 @@ import { TERMINAL_LIMITS, type TerminalSize } from '../../protocol/terminals.ts'
 export const DETACH_KEY = 'Ctrl+\\'
 
 const SIGNALS = ['SIGTERM', 'SIGHUP', 'SIGINT', 'SIGQUIT'] as const
-const SCREEN_SWITCHES = /\x1b(?:\[\?(?:\d+;)*(?:47|1047|1049)(?:;\d+)*([hl])|c)/g
+/** Private modes that are set or reset, or a full reset. */
+const MODE_CHANGES = /\x1b\[\?([\d;]+)([hl])|\x1bc/g
+const ALTERNATE_SCREEN = /\b(47|1047|1049)\b/
 
 /** The user's own terminal, while it shows another. However the process ends, it is left as it was found. */
 export class LocalTty {
@@ -40,8 +42,9 @@ export class LocalTty {
   }
 
   write(data: string | Buffer, onDrawn?: () => void): void {
-    for (const [, direction] of data.toString('latin1').matchAll(SCREEN_SWITCHES))
-      this.#isOnAlternateScreen = direction === 'h'
+    for (const [, modes, direction] of data.toString('latin1').matchAll(MODE_CHANGES)) {
+      if (modes === undefined || ALTERNATE_SCREEN.test(modes)) this.#isOnAlternateScreen = direction === 'h'
+    }
     process.stdout.write(data, onDrawn)
   }
 

@@ -76,8 +76,7 @@ export function sessionTools(services: Services): Tool[] {
       }),
       async call({ lines: count, mode, ...reference }, sender) {
         const session = requireSession(services, sender, reference)
-        const { lines: plain, details } = await terminals.read(session, Math.min(count, MAX_LINES), true)
-        const screen = { lines: plain, styled: details?.styled ?? plain }
+        const screen = await terminals.inspect(session, Math.min(count, MAX_LINES))
         const { lines, styled } = screenWithoutQuotes(services, session, screen)
         const { label, live } = terminals.view(session)
         return {
@@ -85,7 +84,7 @@ export function sessionTools(services: Services): Tool[] {
           name: label,
           returnedLines: lines.length,
           ptyRunning: live?.exit === null,
-          lastOutputAt: details?.lastOutputAt ?? null,
+          lastOutputAt: screen.lastOutputAt,
           raw: mode === 'stripped' ? undefined : styled,
           stripped: mode === 'raw' ? undefined : lines,
         }

@@ -14,7 +14,8 @@ export class Runs {
   readonly #log: Log
   readonly #onChange: () => void
   readonly #live = new Map<number, LiveRun>()
-  #addonProblem: Promise<string | null> | undefined
+  /** A failure is not kept, since the addon may be installed meanwhile. */
+  #addonLoads = false
 
   constructor(history: History, log: Log, onChange: () => void) {
     this.#history = history
@@ -109,8 +110,10 @@ export class Runs {
   /** Only an operator's run needs the addon, for its terminal. */
   async #findAddonProblem({ source }: ExecRequest): Promise<string | null> {
     if (source !== 'operator') return null
-    this.#addonProblem ??= findAddonProblem()
-    return this.#addonProblem
+    if (this.#addonLoads) return null
+    const problem = await findAddonProblem()
+    this.#addonLoads = problem === null
+    return problem
   }
 
   /** A command is not ended because its record can't be kept. */

@@ -15,7 +15,7 @@ import { swapIn } from './file-swap.ts'
 import { LastGood } from './last-good.ts'
 import { migrateFiles } from './migrate.ts'
 import { EMPTY_YAML, isUnwritten, readyMadeYaml } from './ready-made.ts'
-import { resolveType, typesNamed } from './resolve.ts'
+import { formerType, resolveType } from './resolve.ts'
 import { PROFILE_FILE, SETUP_FILES, Setup } from './setup.ts'
 import { listFiles } from './texts.ts'
 
@@ -78,11 +78,9 @@ export class CliTypes {
     return resolveType(contents.types, reference)
   }
 
-  /** A terminal's type. One that was removed, or left in another Profile, gives way to its namesake. */
+  /** A terminal's type. */
   of({ profileId, cliType }: OwnedRecord): CliType | undefined {
-    if (!cliType) return undefined
-    const { types } = this.#current(profileId).contents
-    return types.find(({ id }) => id === cliType.id) ?? typesNamed(types, cliType.name)[0]
+    return cliType ? formerType(this.#current(profileId).contents.types, cliType) : undefined
   }
 
   /** Starts from the files as they are, and writes nothing if `change` throws, or they are or would be broken. */

@@ -1,12 +1,14 @@
 // Adds one set-up to another, in memory.
+
 import { isDeepStrictEqual } from 'node:util'
 import type { Pair } from 'yaml'
+import { freeName } from '../../protocol/names.ts'
 import type { CliTypeImport } from '../../protocol/terminal-types.ts'
 import { listSome } from '../../protocol/text.ts'
 import { removeType } from './edits.ts'
 import { mergeDirectories, replaceReferences } from './migrate.ts'
 import { readyMadeBindings, readyMadeEntry } from './ready-made.ts'
-import { freeName, typesNamed } from './resolve.ts'
+import { typesNamed } from './resolve.ts'
 import { removeField } from './rewrite.ts'
 import { BINDINGS_FILE, entryOf, fieldsOf, type Setup, TYPES_FILE, type TypeBasics } from './setup.ts'
 import { isBlank, keyOf, type YamlFile } from './yaml-file.ts'

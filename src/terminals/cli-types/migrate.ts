@@ -2,10 +2,11 @@ import { randomUUID } from 'node:crypto'
 import { existsSync, readFileSync, renameSync } from 'node:fs'
 import { isMap, isScalar, isSeq, type Node, type YAMLSeq } from 'yaml'
 import { HelmError } from '../../protocol/errors.ts'
+import { freeName } from '../../protocol/names.ts'
 import { isUuid } from '../../protocol/values.ts'
 import { contentsOf } from './contents.ts'
 import { swapIn } from './file-swap.ts'
-import { freeName, typesMatching } from './resolve.ts'
+import { typesMatching } from './resolve.ts'
 import {
   BINDINGS_FILE,
   type Entry,

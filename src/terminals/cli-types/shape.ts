@@ -133,7 +133,7 @@ function formOf(value: unknown, shape: Shape): Shape {
 }
 
 function numberIn(text: string): number | null {
-  return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text.trim()) ? Number(text) : null
+  return /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(text.trim()) ? Number(text) : null
 }
 
 function respellField(file: YamlFile, owner: YAMLMap, pair: Pair, fields: Map<string, Shape>): string[] {

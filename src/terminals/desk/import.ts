@@ -16,7 +16,7 @@ import type { CliType } from '../../protocol/terminal-types.ts'
 import { TERMINAL_LIMITS } from '../../protocol/terminals.ts'
 import { truncate } from '../../protocol/text.ts'
 import { isUuid } from '../../protocol/values.ts'
-import { typesNamed } from '../cli-types/resolve.ts'
+import { formerType } from '../cli-types/resolve.ts'
 import { TerminalStore } from '../store.ts'
 import { BinStore, expiryOf } from './bin-store.ts'
 import { OverviewStore } from './overview-store.ts'
@@ -123,9 +123,7 @@ function importRows(
 }
 
 function entryOf(row: Row, types: CliType[]): BinEntry {
-  const type =
-    types.find(({ id, legacyKey }) => [id, legacyKey].includes(row.cliType)) ??
-    typesNamed(types, row.cliType)[0]
+  const type = formerType(types, { id: row.cliType, name: row.cliType })
   const typeName = type?.displayName ?? (isUuid(row.cliType) ? 'Unknown type' : row.cliType)
   return {
     id: terminalIdOf(row.id),

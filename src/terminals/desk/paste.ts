@@ -1,13 +1,12 @@
-import { setTimeout as delay } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
 import { SECOND } from '../../platform/clock.ts'
+import { poll } from '../../platform/poll.ts'
 import { escapeSequence } from '../../protocol/sequence.ts'
 import { assertAgentListens, untilAgentListens } from '../readiness.ts'
 import type { OwnedRecord } from '../store.ts'
 import type { Terminals } from '../terminals.ts'
 
-const CHECK_INTERVAL = 100
-const ECHO_PATIENCE = 5 * SECOND
+const ECHO_PATIENCE = { limitMs: 5 * SECOND, intervalMs: 100 }
 
 /** Pastes text into an agent once it listens. It is not submitted, and never given to a shell. */
 export async function pasteIntoAgent(
@@ -17,19 +16,17 @@ export async function pasteIntoAgent(
   signal: AbortSignal,
 ): Promise<{ isShown: boolean }> {
   await untilAgentListens(terminals, record, signal)
-  const before = await terminals.read(record, undefined, true)
-  const pasted = asInertText(text, before.details?.takesPaste ?? false)
+  const before = await terminals.inspect(record)
+  const pasted = asInertText(text, before.takesPaste)
   await terminals.typist.type(record, `${escapeSequence(pasted)}{NoSend}`, {
     mode: 'relayed',
     check: () => assertAgentListens(terminals, record),
   })
 
   // A dialog that is neither reported nor known by its last line drops a paste without a sign.
-  for (const deadline = Date.now() + ECHO_PATIENCE; Date.now() < deadline; await delay(CHECK_INTERVAL)) {
-    const { lines } = await terminals.read(record, undefined)
-    if (!isDeepStrictEqual(lines, before.lines)) return { isShown: true }
-  }
-  return { isShown: false }
+  const hasChanged = async (): Promise<boolean> =>
+    !isDeepStrictEqual((await terminals.read(record)).lines, before.lines)
+  return { isShown: (await poll(ECHO_PATIENCE, hasChanged)) ?? false }
 }
 
 /** With nothing that acts as a key. To a program that takes no bracketed paste, a line break is Enter. */

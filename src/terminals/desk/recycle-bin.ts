@@ -13,7 +13,7 @@ import type { CliType } from '../../protocol/terminal-types.ts'
 import type { TerminalView } from '../../protocol/terminals.ts'
 import { isOnDisk } from '../../workspaces/workspace.ts'
 import { commandFor } from '../cli-types/commands.ts'
-import { typesNamed } from '../cli-types/resolve.ts'
+import { formerType } from '../cli-types/resolve.ts'
 import { startFolderOf } from '../launch.ts'
 import type { OwnedRecord } from '../store.ts'
 import type { Terminals } from '../terminals.ts'
@@ -66,7 +66,7 @@ export class RecycleBin {
     const { types } = terminals.cliTypes.list(profileId)
     return [...closing, ...kept]
       .toSorted((first, second) => second.closedAt.localeCompare(first.closedAt))
-      .map((entry) => viewOf(entry, typeOf(entry, types), closing.includes(entry)))
+      .map((entry) => viewOf(entry, formerType(types, entry.cliType), closing.includes(entry)))
   }
 
   restore(profileId: string, reference: string, request: RestoreRequest): Promise<TerminalView> {
@@ -149,7 +149,9 @@ export class RecycleBin {
     const { terminals, items, config } = this.#dependencies
     const { cols, rows } = request
     const { types, problem } = terminals.cliTypes.list(profileId)
-    const type = request.type ? terminals.cliTypes.require(profileId, request.type) : typeOf(entry, types)
+    const type = request.type
+      ? terminals.cliTypes.require(profileId, request.type)
+      : formerType(types, entry.cliType)
     if (!type) throw new HelmError('wrong_state', problem ?? describeLostType(entry))
     const item = entry.itemId ? items.of(profileId).find(entry.itemId) : undefined
     const folder = request.folder ? startFolderOf(undefined, request.folder, config.current) : entry.folder
@@ -205,12 +207,6 @@ function surplusOf(newestFirst: BinEntry[]): BinEntry[] {
     .sort((first, second) => first.newer - second.newer)
     .slice(DESK_LIMITS.binEntries)
     .map(({ entry }) => entry)
-}
-
-/** A type that was removed gives way to its namesake, as for an open terminal. An imported entry may have a slug. */
-function typeOf({ cliType }: BinEntry, types: CliType[]): CliType | undefined {
-  const exact = types.find(({ id, legacyKey }) => [id, legacyKey].includes(cliType.id))
-  return exact ?? typesNamed(types, cliType.name)[0]
 }
 
 function viewOf(entry: BinEntry, type: CliType | undefined, isClosing: boolean): BinEntryView {

@@ -46,7 +46,7 @@ export class Host {
         this.#told.delete(session)
         return { id, folder: session.folder, live: session.live }
       })
-      return { version: HOST_VERSION, pid: process.pid, terminals, canWatch: true }
+      return { version: HOST_VERSION, pid: process.pid, terminals }
     },
     open: async ({ id, ...request }) => {
       const earlier = this.#sessions.get(id)
@@ -64,7 +64,8 @@ export class Host {
     },
     end: ({ id }) => this.#end(id),
     send: ({ id, ...request }) => this.#require(id).send(request),
-    read: ({ id, lines, isDetailed }) => this.#require(id).read(lines, isDetailed),
+    read: ({ id, lines }) => ({ lines: this.#require(id).read(lines) }),
+    inspect: ({ id, lines }) => this.#require(id).inspect(lines),
     hook: ({ id, ...report }) => {
       this.#require(id).hook(report)
       return null

@@ -1,9 +1,10 @@
 // Turns rows of cells back into escape sequences. xterm.js's serialize addon is not used: it restores colours
 // wrongly under an alternate screen, and takes several times as long, during which every terminal stands still.
+
 import type { IBuffer, IBufferCell, IBufferLine } from '@xterm/headless'
+import { CSI } from '../../platform/terminal-modes.ts'
 import type { Style } from './internals.ts'
 
-export const CSI = '\x1b['
 export const PLAIN = `${CSI}m`
 
 type Cell = IBufferCell & Style

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Terminal } from '@xterm/headless'
 import { isFolder } from '../../platform/files.ts'
+import { CSI } from '../../platform/terminal-modes.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import type { SendRequest } from '../../protocol/terminal-requests.ts'
 import {
@@ -13,9 +14,9 @@ import {
   type TerminalSize,
 } from '../../protocol/terminals.ts'
 import { formatBytes, truncate } from '../../protocol/text.ts'
-import type { HookReport, Launch, Reading, SendOptions } from '../wire.ts'
+import type { HookReport, Inspection, Launch, SendOptions } from '../wire.ts'
 import { ActivityTracker } from './activity.ts'
-import { CSI, PLAIN, styledText } from './paint.ts'
+import { PLAIN, styledText } from './paint.ts'
 import { whenAtPrompt } from './prompt-wait.ts'
 import { Pty } from './pty.ts'
 import { ReporterWatch } from './reporter.ts'
@@ -104,12 +105,17 @@ export class Session {
     return this.#pty.folder
   }
 
-  read(count: number | undefined, isDetailed = false): Reading {
-    const lines = readLines(this.#screen, count)
-    if (!isDetailed) return { lines }
-    const styled = readLines(this.#screen, count, styledText)
-    const takesPaste = this.#screen.modes.bracketedPasteMode
-    return { lines, details: { styled, lastOutputAt: this.#lastOutputAt, takesPaste } }
+  read(count: number | undefined): string[] {
+    return readLines(this.#screen, count)
+  }
+
+  inspect(count: number | undefined): Inspection {
+    return {
+      lines: this.read(count),
+      styled: readLines(this.#screen, count, styledText),
+      lastOutputAt: this.#lastOutputAt,
+      takesPaste: this.#screen.modes.bracketedPasteMode,
+    }
   }
 
   send(request: SendRequest & SendOptions): { isRepeat: boolean } {

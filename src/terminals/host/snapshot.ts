@@ -1,6 +1,7 @@
 import type { IBuffer, IBufferCell, IBufferLine, Terminal } from '@xterm/headless'
+import { CSI } from '../../platform/terminal-modes.ts'
 import { internalsOf, type Style } from './internals.ts'
-import { CSI, PLAIN, paintRows, sgrOf, widthAt } from './paint.ts'
+import { PLAIN, paintRows, sgrOf, widthAt } from './paint.ts'
 
 /** Older scrollback is left out beyond this, which only very wide or colourful rows reach. */
 const MAX_CHARACTERS = 2_000_000
@@ -41,15 +42,9 @@ export function transcriptOf(terminal: Terminal): string {
 }
 
 export function usedRows(buffer: IBuffer): number {
+  const isBlank = (y: number): boolean => !buffer.getLine(y)?.translateToString().trim()
   let count = buffer.length
-  while (
-    count > 0 &&
-    !buffer
-      .getLine(count - 1)
-      ?.translateToString()
-      .trim()
-  )
-    count--
+  while (count > 0 && isBlank(count - 1)) count--
   return count
 }
 

@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto'
 import { now } from '../../platform/clock.ts'
 import type { Database } from '../../platform/database.ts'
 import { HelmError } from '../../protocol/errors.ts'
+import { isSameName, requireOne } from '../../protocol/names.ts'
 import type { AddDraftRequest, UpdateDraftRequest } from '../../protocol/prompt-requests.ts'
 import { type Draft, type DraftCounts, PROMPT_LIMITS, titleOf } from '../../protocol/prompts.ts'
-import { isSameName } from '../cli-types/resolve.ts'
 import type { PromptStorage } from './storage.ts'
 
 const SELECT = `
@@ -40,22 +40,16 @@ export class DraftStore {
   /** By its id or number, else its title. */
   require(terminal: { id: string; number: number }, reference: string): Draft {
     const drafts = this.of(terminal.id)
-    const exact = drafts.find(({ id, number }) => id === reference || String(number) === reference)
-    const [found, ...others] = exact
-      ? [exact]
-      : drafts.filter((draft) => isSameName(titleOf(draft), reference))
-    if (!found) {
-      throw new HelmError(
-        'not_found',
+    const ways = [
+      drafts.filter(({ id, number }) => [id, String(number)].includes(reference)),
+      drafts.filter((draft) => isSameName(titleOf(draft), reference)),
+    ]
+    return requireOne(ways, {
+      none: () =>
         `Terminal ${terminal.number} has no draft "${reference}". It may have been applied or deleted.`,
-      )
-    }
-    if (others.length === 0) return found
-    const numbers = [found, ...others].map(({ number }) => number).join(', ')
-    throw new HelmError(
-      'invalid_input',
-      `Several drafts are titled "${reference}". Use a number: ${numbers}.`,
-    )
+      several: (matches) =>
+        `Several drafts are titled "${reference}". Use a number: ${matches.map(({ number }) => number).join(', ')}.`,
+    })
   }
 
   add(terminalId: string, { label = null, text }: AddDraftRequest, origin?: Origin): Draft {

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto'
+import { sha256 } from '../../platform/hash.ts'
 
 /** Short, and the same only for the same parts. */
 export function fingerprintOf(...parts: unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(parts)).digest('base64url').slice(0, 22)
+  return sha256(JSON.stringify(parts)).slice(0, 32)
 }

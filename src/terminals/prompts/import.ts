@@ -1,13 +1,14 @@
 // Brings in the drafts and templates of a config folder. Each function takes what its file holds, as plain data, joins
 // the caller's transaction, and adds nothing the second time.
+
 import * as z from 'zod'
 import { groupBy } from '../../platform/group-by.ts'
 import { validate } from '../../platform/validation.ts'
 import { HelmError } from '../../protocol/errors.ts'
+import { freeName, isSameName } from '../../protocol/names.ts'
 import { promptText } from '../../protocol/prompt-requests.ts'
 import { PROMPT_LIMITS } from '../../protocol/prompts.ts'
 import { firstLine, plainLine, plural, truncate } from '../../protocol/text.ts'
-import { freeName, isSameName } from '../cli-types/resolve.ts'
 import { DraftStore } from './draft-store.ts'
 import { fingerprintOf } from './fingerprint.ts'
 import type { PromptStorage } from './storage.ts'

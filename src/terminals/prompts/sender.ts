@@ -1,17 +1,14 @@
-import { SECOND } from '../../platform/clock.ts'
 import type { Database } from '../../platform/database.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import type { ApplyDraftRequest, SendPromptRequest } from '../../protocol/prompt-requests.ts'
 import type { Draft, RecentPrompt } from '../../protocol/prompts.ts'
 import { escapeSequence } from '../../protocol/sequence.ts'
-import { untilAgentListens, waitsForAnswer } from '../readiness.ts'
+import { untilInitialPromptsTyped, waitsForAnswer } from '../readiness.ts'
 import type { OwnedRecord } from '../store.ts'
 import type { Terminals } from '../terminals.ts'
 import type { DraftStore } from './draft-store.ts'
 import { fingerprintOf } from './fingerprint.ts'
 import type { RecentPrompts } from './recent-prompts.ts'
-
-const OPENING_PATIENCE = 15 * SECOND
 
 interface Dependencies {
   database: Database
@@ -45,9 +42,7 @@ export class PromptSender {
 
   async #type(record: OwnedRecord, { text, literal, writeId, force }: SendPromptRequest): Promise<unknown> {
     const { terminals } = this.#dependencies
-    if (!force && terminals.openings.has(record.id)) {
-      await untilAgentListens(terminals, record, AbortSignal.timeout(OPENING_PATIENCE))
-    }
+    if (!force) await untilInitialPromptsTyped(terminals, record)
     const sequence = literal ? escapeSequence(text) : text
     return terminals.typist.type(record, sequence, {
       mode: 'relayed',

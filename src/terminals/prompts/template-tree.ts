@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto'
 import { groupBy } from '../../platform/group-by.ts'
 import { didYouMean } from '../../platform/suggest.ts'
 import { HelmError } from '../../protocol/errors.ts'
+import { isSameName, requireOne } from '../../protocol/names.ts'
 import type { AddTemplateRequest, UpdateTemplateRequest } from '../../protocol/prompt-requests.ts'
 import { contentsOf, type ListedNode, PROMPT_LIMITS, type TemplateNode } from '../../protocol/prompts.ts'
 import { formatCount, listSome } from '../../protocol/text.ts'
-import { isSameName } from '../cli-types/resolve.ts'
 
 const ROOT = 'root'
 
@@ -41,22 +41,21 @@ export class TemplateTree {
   /** By its id, else its path, else its name. */
   require(reference: string): ListedNode {
     const nodes = this.list()
-    const [found, ...others] =
-      [
-        nodes.filter(({ id }) => id === reference),
-        nodes.filter(({ path }) => isSameName(path, reference)),
-        nodes.filter(({ name }) => isSameName(name, reference)),
-      ].find((matches) => matches.length > 0) ?? []
-    if (!found) {
-      const hint = didYouMean(reference, [...nodes.map(({ path }) => path), ...nodes.map(({ name }) => name)])
-      throw new HelmError('not_found', `There is no template or folder "${reference}".${hint}`)
-    }
-    if (others.length === 0) return found
-    const choices = [found, ...others].map(({ path, id }) => `${path} (${id})`)
-    throw new HelmError(
-      'invalid_input',
-      `Several templates or folders are named "${reference}". Use a path or an id: ${listSome(choices)}.`,
-    )
+    const ways = [
+      nodes.filter(({ id }) => id === reference),
+      nodes.filter(({ path }) => isSameName(path, reference)),
+      nodes.filter(({ name }) => isSameName(name, reference)),
+    ]
+    return requireOne(ways, {
+      none() {
+        const known = [...nodes.map(({ path }) => path), ...nodes.map(({ name }) => name)]
+        return `There is no template or folder "${reference}".${didYouMean(reference, known)}`
+      },
+      several(matches) {
+        const choices = listSome(matches.map(({ path, id }) => `${path} (${id})`))
+        return `Several templates or folders are named "${reference}". Use a path or an id: ${choices}.`
+      },
+    })
   }
 
   add({ name, body, parent }: AddTemplateRequest): ListedNode {
@@ -153,18 +152,17 @@ function listOf(nodes: TemplateNode[]): ListedNode[] {
 
 function assertWithinLimits(nodes: ListedNode[]): void {
   const { templateNodes, templateDepth, allTemplatesCharacters } = PROMPT_LIMITS
-  const amount = (limit: number): string => formatCount(limit)
   const characters = nodes.reduce((sum, node) => sum + (node.kind === 'template' ? node.body.length : 0), 0)
   if (nodes.length > templateNodes) {
     throw new HelmError(
       'too_large',
-      `There can be ${amount(templateNodes)} templates and folders. Delete one.`,
+      `There can be ${formatCount(templateNodes)} templates and folders. Delete one.`,
     )
   }
   if (characters > allTemplatesCharacters) {
     throw new HelmError(
       'too_large',
-      `All templates together can hold ${amount(allTemplatesCharacters)} characters. Delete or shorten one.`,
+      `All templates together can hold ${formatCount(allTemplatesCharacters)} characters. Delete or shorten one.`,
     )
   }
   if (nodes.some(({ depth }) => depth >= templateDepth)) {

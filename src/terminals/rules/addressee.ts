@@ -1,6 +1,6 @@
 // Helm types by itself only into the program that it means.
-import { HelmError } from '../../protocol/errors.ts'
-import { namesIn } from '../foreground.ts'
+import { codeOf, HelmError } from '../../protocol/errors.ts'
+import { programsOf } from '../foreground.ts'
 import { reportsDialog, waitsForAnswer } from '../readiness.ts'
 import type { OwnedRecord } from '../store.ts'
 import type { Terminals } from '../terminals.ts'
@@ -12,9 +12,7 @@ export function addresseeOf(terminals: Terminals, record: OwnedRecord): number |
   if (!foreground) return null
   if (!foreground.mayBeShell || !type?.spawnCommand) return foreground.job
   // Such as the ssh of `ssh host claude`.
-  const isOfItsType = namesIn(
-    [type.spawnCommand, type.resumeCommand, type.continueCommand].join(' '),
-  ).includes(foreground.name)
+  const isOfItsType = programsOf(type).includes(foreground.name)
   return isOfItsType && !foreground.isLeader ? foreground.job : null
 }
 
@@ -35,5 +33,5 @@ export async function assertNoDialog(
 }
 
 export function isDialogError(error: unknown): boolean {
-  return error instanceof HelmError && error.code === 'busy'
+  return codeOf(error) === 'busy'
 }

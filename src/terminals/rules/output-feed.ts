@@ -42,15 +42,6 @@ export class OutputFeed {
     terminals.removed.on(({ id }) => this.#watched.delete(id))
   }
 
-  warnings(): string[] {
-    const { link } = this.#dependencies.terminals.supervisor
-    if (!link || link.canWatch || ![...this.#watched.values()].includes(true)) return []
-    return [
-      `Pattern rules are off, since the terminal host is from an earlier Helm. \`kill ${link.pid}\` ends its ` +
-        'programs; the terminals then return with their text, and their agents are resumed.',
-    ]
-  }
-
   #review(): void {
     const { terminals } = this.#dependencies
     const { link } = terminals.supervisor
@@ -59,7 +50,6 @@ export class OutputFeed {
       const isWatched = terminals.hasRules(record)
       if (!link?.terminals.has(id) || this.#watched.get(id) === isWatched) continue
       this.#watched.set(id, isWatched)
-      if (!link.canWatch) continue
       link.call('watch', { id, isWatched }).catch(() => this.#watched.delete(id))
       if (isWatched) void this.#read(id)
     }

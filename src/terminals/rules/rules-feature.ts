@@ -63,7 +63,6 @@ export function createRules(dependencies: Dependencies): Feature {
 
   return {
     routes: ruleRoutes(terminals, pendingSends),
-    warnings: () => feed.warnings(),
     start() {
       for (const part of [openings, answers, pendingSends, rules, feed]) part.start()
       terminals.removed.on(({ id }) => states.remove(id))

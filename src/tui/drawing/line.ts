@@ -114,7 +114,7 @@ function printable(raw: string): string {
   const text = plainText(raw)
     .replaceAll('\n', '⏎')
     .replace(/(?!\u200D)[\p{Cf}\p{Zl}\p{Zp}]|^[\p{M}\u200D]/gu, '\uFFFD')
-  return text
-    .split('\t')
-    .reduce((before, part) => before + ' '.repeat(TAB_STOP - (columnsOf(before) % TAB_STOP)) + part)
+  const parts = text.split('\t')
+  const last = parts.pop()
+  return parts.map((part) => part + ' '.repeat(TAB_STOP - (columnsOf(part) % TAB_STOP))).join('') + last
 }

@@ -62,5 +62,5 @@ function fromPaste(text: string): string {
   return text
     .replace(/\r\n?/g, '\n')
     .replace(/[^\P{Cc}\n\t]/gu, '')
-    .replace(/\n+$/, '')
+    .replace(/(?<!\n)\n+$/, '')
 }
