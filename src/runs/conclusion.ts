@@ -147,9 +147,7 @@ export class Conclusions {
     const { mending, baseUpdate, loop } = attempt.spec.run
     const phase = loop ? 'loop' : 'solve'
     const history = attempts.of(item)
-    // A repair or an update speaks only of itself, and the Item's result is that of the run which it mended.
-    const mended = history.findLast(({ spec, state }) => isTheWorkItself(spec.run) && !state.rolledBackAt)
-    const summary = (mended && summaryOf(mended)) ?? summaryOf(attempt)
+    const summary = summaryOfWork(history.filter(({ state }) => !state.rolledBackAt)) ?? summaryOf(attempt)
     const agentFinished = hasFinished(attempt, outcome)
 
     const changes: ItemChanges = {
@@ -186,7 +184,24 @@ function phaseOf({ outcome, isRetryable }: Ending): ErrorPhase {
   return isRetryable ? 'knowledge_retryable' : 'knowledge'
 }
 
-export function isTheWorkItself({ repairsUsed, mending, baseUpdate }: NextRun): boolean {
+/**
+ * A repair or an update speaks only of itself, so the result is that of the run which it mended. But failed checks
+ * have refuted that run's account, so the last word of its own repairs follows it.
+ */
+export function summaryOfWork(attempts: StoredAttempt[]): string | null {
+  const work = attempts.findLast(({ spec }) => isTheWorkItself(spec.run))
+  if (!work) return null
+  const account = summaryOf(work)
+  const repair = attempts
+    .slice(attempts.indexOf(work) + 1)
+    .findLast(({ spec: { run } }) => !run.mending && !run.baseUpdate)
+  // A loop's result is Helm's own count of its tickets.
+  const correction = repair && !work.spec.run.loop ? summaryOf(repair) : null
+  if (!correction || correction === account) return account
+  return account ? `${account}\n\nAfter a repair: ${correction}` : correction
+}
+
+function isTheWorkItself({ repairsUsed, mending, baseUpdate }: NextRun): boolean {
   return repairsUsed === 0 && !mending && !baseUpdate
 }
 

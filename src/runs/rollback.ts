@@ -1,4 +1,4 @@
-import { type Attempts, type StoredAttempt, sinceFreshStart, summaryOf } from '../evidence/attempts.ts'
+import { type Attempts, type StoredAttempt, sinceFreshStart } from '../evidence/attempts.ts'
 import type { Checkpoints } from '../evidence/checkpoints/checkpoints.ts'
 import { type Item, type ItemChanges, labelOf } from '../items/item.ts'
 import { assertCan } from '../items/lifecycle.ts'
@@ -14,7 +14,7 @@ import { keepCommit } from '../workspaces/git.ts'
 import { moveHead } from '../workspaces/take-back.ts'
 import { isOnDisk, type Workspace } from '../workspaces/workspace.ts'
 import type { Cleanup } from './cleanup.ts'
-import { isTheWorkItself, runOutcomeOf } from './conclusion.ts'
+import { runOutcomeOf, summaryOfWork } from './conclusion.ts'
 import { findRemains, planRollback } from './rollback-plan.ts'
 
 export interface RollbackDependencies {
@@ -135,12 +135,11 @@ function choose(
 /** The Item shows the Attempts that remain, whose checks were of another commit than `tip`, as a rule. */
 function resultOf(kept: StoredAttempt[], tip: string): ItemChanges {
   const last = kept.findLast(({ state }) => state.agent)
-  const work = kept.findLast(({ spec, state }) => state.agent && isTheWorkItself(spec.run))
   const verification =
     kept.findLast(({ state }) => state.verification)?.state.verification ?? noVerification()
   return {
     attemptId: last?.id ?? null,
-    resultSummary: work ? summaryOf(work) : null,
+    resultSummary: summaryOfWork(kept.filter(({ state }) => state.agent)),
     runOutcome: last?.state.ending ? runOutcomeOf(last, last.state.ending.outcome) : null,
     verification: verificationAt(verification, tip),
     loopProgress: null,

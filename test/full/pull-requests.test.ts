@@ -180,7 +180,7 @@ describeWith(['gh'], 'pull requests, through the real gh', () => {
     Object.assign(github.pulls[0], { state: 'closed', merged_at: '2026-01-01T00:00:00Z' })
     await helm.followUp(item)
     expect([item.resultSummary, ...github.pulls.map(({ body }) => body.split('\n')[0])]).toEqual([
-      'Summary 1.',
+      'Summary 1.\n\nAfter a repair: Summary 2.',
       'Summary 1.',
       'Summary 3.',
     ])
