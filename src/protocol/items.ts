@@ -275,6 +275,8 @@ export interface DiffFile {
   /** Too large to show: `patch` is null. */
   collapsed: boolean
   patch: string | null
+  /** Of the Item's version. Null unless it is a regular file with a patch and any lines. */
+  lineCount: number | null
 }
 
 export interface ItemDiff {

@@ -25,8 +25,9 @@ test('the patches turn the old files into the new, whatever their names and line
   const files = fc.array(fc.tuple(name, text), { maxLength: 4 }).map((entries) => new Map(entries))
   const property = fc.asyncProperty(files, files, async (before, after) => {
     const patched = new Map(before)
-    for (const { path, oldPath, status, patch } of await diff(before, after)) {
+    for (const { path, oldPath, status, patch, lineCount } of await diff(before, after)) {
       expect(patch).not.toBeNull()
+      expect(lineCount).toBe(after.get(path)?.match(/[^\n]*\n|[^\n]+/g)?.length ?? null)
       const hunks = /\n@@ .*/s.exec(patch)?.[0] ?? ''
       patched.delete(oldPath ?? path)
       if (status !== 'deleted') patched.set(path, applyPatch(before.get(oldPath ?? path) ?? '', hunks))

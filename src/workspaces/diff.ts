@@ -14,6 +14,7 @@ const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', t: '\t', n: '\n', 
 
 /** Plumbing, which no `diff.*` setting for people can change. */
 const DIFF = ['diff-tree', '-r', '--find-renames', '--no-ext-diff', '--no-textconv', '-O/dev/null']
+const COUNT_LINES = ['grep', '--count', '-z', '--no-color', '--no-recurse-submodules', '-e', '']
 
 export interface CommitRange {
   base: string
@@ -51,7 +52,8 @@ export async function diffCommits(repoPath: string, base: string, head: string):
     totalBytes += bytes
     shown.push(file)
   }
-  if (shown.length > 0) await attachPatches(repoPath, base, head, shown)
+  if (shown.length === 0) return files
+  await Promise.all([attachPatches(repoPath, base, head, shown), attachLineCounts(repoPath, head, shown)])
   return files
 }
 
@@ -82,7 +84,14 @@ async function readListing(repoPath: string, base: string, head: string): Promis
     const [, newMode, oldBlob = '', newBlob = '', letter = ''] = next().split(' ')
     const status = STATUS[letter.charAt(0)] ?? 'modified'
     const oldPath = status === 'renamed' ? next() : null
-    const unread = { additions: 0, deletions: 0, binary: false, collapsed: true, patch: null }
+    const unread = {
+      additions: 0,
+      deletions: 0,
+      binary: false,
+      collapsed: true,
+      patch: null,
+      lineCount: null,
+    }
     files.push({ path: next(), oldPath, status, fingerprint: `${newMode}:${newBlob}`, ...unread })
     blobs.push([oldBlob, newBlob])
   }
@@ -116,6 +125,16 @@ async function attachPatches(repoPath: string, base: string, head: string, files
     file.patch = patches.get(`diff --git a/${file.oldPath ?? file.path} b/${file.path}`) ?? null
     file.collapsed = file.patch === null
   }
+}
+
+/** A patch does not tell whether its last line is the file's. */
+async function attachLineCounts(repoPath: string, head: string, files: DiffFile[]): Promise<void> {
+  const paths = files.map(({ path }) => path)
+  const { stdout } = await tryGit(repoPath, ['--literal-pathspecs', ...COUNT_LINES, head, '--', ...paths])
+  const counts = new Map(
+    [...stdout.matchAll(/([^\0]+)\0(\d+)\n/g)].map(([, name, count]) => [name, Number(count)]),
+  )
+  for (const file of files) file.lineCount = counts.get(`${head}:${file.path}`) ?? null
 }
 
 /** Git writes a name that holds a quote, a backslash or a control character as a C string. */

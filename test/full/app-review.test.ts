@@ -229,8 +229,9 @@ describeWith(['Chromium'], 'reviewing in the app', () => {
   })
 
   test('context expands and takes a comment, as a removed line does, and the editor opens at the line', async () => {
-    const { helm, item, page } = await openChanges("sed 's/= 30$/= 31/' long.ts >next; mv next long.ts", {
-      files: { 'long.ts': numbered(60) },
+    const changes = "sed 's/= 30$/= 31/' long.ts >next; mv next long.ts; { echo added; seq 3; } >short.txt"
+    const { helm, item, page } = await openChanges(changes, {
+      files: { 'long.ts': numbered(60), 'short.txt': '1\n2\n3\n' },
       prepare: ({ box }) =>
         write(join(box.bin, 'code'), `#!/bin/sh\necho "$@" >${box.path('opened')}\n`, 0o755),
     })
@@ -246,6 +247,9 @@ describeWith(['Chromium'], 'reviewing in the app', () => {
       .poll(() => existsSync(helm.box.path('opened')) && read(helm.box.path('opened')))
       .toMatch(/long.ts:30\n$/)
 
+    const offers = diffOf(page).getByText('Show what follows').filter({ visible: true })
+    await lineOf(page, 'added').waitFor()
+    expect(await offers.count()).toBe(1)
     await button(page, 'Show more lines').first().click()
     await diffOf(page).locator('[data-column-number="19"]').click()
     await button(page, 'Comment here').dragTo(diffOf(page).locator('[data-column-number="20"]'))

@@ -13,7 +13,7 @@ import { isInPlace, type Note } from './notes.ts'
 import { AwayNotes } from './notices.tsx'
 import { type Cursor, useCursor, type Viewer } from './use-cursor.ts'
 import { useFileActions, useFolds } from './use-file-actions.ts'
-import { loadVersions, VIEW_OPTIONS, type ViewOptions } from './view-options.ts'
+import { loadVersions, touchUp, VIEW_OPTIONS, type ViewOptions } from './view-options.ts'
 
 interface DiffViewProps {
   item: ItemDetail
@@ -70,6 +70,10 @@ export function DiffView({ item, diff, files, notes, onRead }: DiffViewProps): R
           reportFailure(error)
           throw error
         }),
+      onPostRender(node, _view, phase, context) {
+        const file = latest.current.byPath.get(context.item.id)
+        if (file && phase !== 'unmount' && context.type === 'diff') touchUp(node, context, file)
+      },
       onGutterUtilityClick: (range: SelectedLineRange, context: { item: { id: string } }) =>
         latest.current.actions.commentByPointer(fileAt(context.item.id), range),
       onItemCollapsedChange: (_, { id, collapsed }) => latest.current.folds.setFolded(fileAt(id), collapsed),

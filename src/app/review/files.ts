@@ -45,6 +45,12 @@ export function hasLines({ lines }: ChangedFile): boolean {
   return lines.hunks.length > 0
 }
 
+/** Whether no line follows the last hunk. */
+export function showsEnd({ lines, lineCount }: ChangedFile): boolean {
+  const last = lines.hunks.at(-1)
+  return !last || lineCount === null || last.additionStart + last.additionCount > lineCount
+}
+
 /** What its lines don't tell, or why it has none. */
 export function describeFile(file: ChangedFile): string {
   const { status, oldPath, binary, collapsed, patch } = file

@@ -1,9 +1,14 @@
-import { type FileDiffLoadedFiles, i18n } from '@pierre/diffs'
+import {
+  type CodeViewDiffItem,
+  type FileDiffLoadedFiles,
+  i18n,
+  type VirtualizedFileDiff,
+} from '@pierre/diffs'
 import type { CodeViewReactOptions } from '@pierre/diffs/react'
 import type { ItemDiff } from '../../protocol/items.ts'
 import { client } from '../daemon/client.ts'
 import { HEADER_HEIGHT } from './file-header.tsx'
-import type { ChangedFile } from './files.ts'
+import { type ChangedFile, showsEnd } from './files.ts'
 import { THEME } from './highlighting.tsx'
 import type { Note } from './notes.ts'
 
@@ -27,17 +32,26 @@ export const VIEW_OPTIONS: ViewOptions = {
   enableGutterUtility: true,
   lineHoverHighlight: 'number',
   itemMetrics: { diffHeaderHeight: HEADER_HEIGHT },
+  // The library offers more after every patch, and has set its room aside by then.
+  unsafeCSS: ':host([data-shows-end]) [data-separator-last] { visibility: hidden }',
   layout: { paddingTop: 0, paddingBottom: 24, gap: 0 },
-  onPostRender(node, _view, phase, context) {
-    if (phase === 'unmount' || context.type !== 'diff') return
-    nameButtons(node.shadowRoot)
-    // Context that was expanded for a comment may have been folded since.
-    for (const { lineNumber, side } of context.item.annotations ?? []) {
-      if (!context.item.collapsed && context.instance.isLineInCollapsedContext(lineNumber, side)) {
-        context.instance.revealLine(lineNumber, side)
-      }
+}
+
+interface Rendered {
+  item: CodeViewDiffItem<Note>
+  instance: VirtualizedFileDiff<Note>
+}
+
+/** What the library has no option for, done each time that it has drawn a file. */
+export function touchUp(node: HTMLElement, { item, instance }: Rendered, file: ChangedFile): void {
+  nameButtons(node.shadowRoot)
+  node.toggleAttribute('data-shows-end', showsEnd(file))
+  // Context that was expanded for a comment may have been folded since.
+  for (const { lineNumber, side } of item.annotations ?? []) {
+    if (!item.collapsed && instance.isLineInCollapsedContext(lineNumber, side)) {
+      instance.revealLine(lineNumber, side)
     }
-  },
+  }
 }
 
 const watched = new WeakSet<ShadowRoot>()
