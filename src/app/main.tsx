@@ -5,7 +5,6 @@ import { queryClient } from './daemon/query-client.ts'
 import { followRelayedEvents } from './daemon/relay.ts'
 import { watchForPads } from './gamepad/pads.ts'
 import { App } from './shell/app.tsx'
-import { countCalls } from './shell/notifications.ts'
 import { applyTheme, followOtherWindows } from './state/preferences.ts'
 import { currentRoute } from './state/route.ts'
 import './styles.css'
@@ -20,7 +19,6 @@ if (poppedOutId) {
   followOtherWindows()
   followRelayedEvents()
 } else {
-  countCalls()
   void stayConnected()
 }
 

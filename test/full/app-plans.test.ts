@@ -73,6 +73,8 @@ async function editGraph(helm, page) {
   await page.getByRole('button', { name: `Do not wait for ${third.number}` }).waitFor()
   await page.getByLabel('Title').press('Control+Enter')
   await page.getByText('It starts by itself once that is Done, and the queue is resumed.').waitFor()
+  await rowOf(page, { number: 'Comes last' }).getByText('Starts after').waitFor()
+  expect(await page.getByRole('region', { name: 'Queue' }).textContent()).not.toContain('in line')
   await page.getByRole('list', { name: 'Depends on' }).getByRole('link').click()
   await page.getByRole('list', { name: 'Needed by' }).getByText('Comes last').waitFor()
 }

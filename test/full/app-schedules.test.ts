@@ -17,7 +17,9 @@ describeWith(['Chromium'], 'schedules in the app', () => {
     await runCommand(page, 'New schedule')
     await dialog
       .getByLabel('Prompt')
-      .fill("Look around.\n$ report needs_attention 'The <b>disk</b> is full.'")
+      .fill(
+        "Look around.\n$ printf '\\033]9;4;4\\007'; read -r _; report needs_attention 'The <b>disk</b> is full.'",
+      )
     await press('Save', dialog)
     await expect.poll(() => dialog.getByLabel('Name').getAttribute('aria-invalid')).toBe('true')
     await dialog.getByLabel('Name').fill('Disk check')
@@ -38,9 +40,13 @@ describeWith(['Chromium'], 'schedules in the app', () => {
     await main.getByText('Thu, Jan 1, 2099, 9:00 AM').waitFor()
 
     await press('Run now')
-    const call = page
-      .getByRole('navigation', { name: 'Work' })
-      .getByRole('link', { name: /Disk check.*is full/ })
+    const list = page.getByRole('navigation', { name: 'Work' })
+    await list.getByRole('link', { name: /Disk check.*(Waits for you|Stalled)/ }).waitFor()
+    expect(await list.getByRole('heading').allTextContents()).toEqual(['Needs you1'])
+    await expect.poll(() => page.title()).toBe('(1) Helm')
+    const [{ terminalId }] = (await schedules.get('/overview')).runs
+    await helm.post(`/terminals/${terminalId}/sequence`, { sequence: '{Enter}', mode: 'keys' })
+    const call = list.getByRole('link', { name: /Disk check.*is full/ })
     await call.getByText('The <b>disk</b> is full.').waitFor()
     await main
       .getByRole('list', { name: 'Current runs' })

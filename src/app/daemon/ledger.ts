@@ -7,7 +7,6 @@ import { client } from './client.ts'
 
 export const ledger = new LedgerClient(client)
 
-export const PENDING_APPROVALS = ['approvals', 'pending']
 const NONE: Approval[] = []
 
 export function useLedgerQuery<Data>(parts: unknown[], read: () => Promise<Data>): UseQueryResult<Data> {
@@ -16,7 +15,7 @@ export function useLedgerQuery<Data>(parts: unknown[], read: () => Promise<Data>
 
 /** Oldest first. */
 export function usePendingApprovals(): Approval[] {
-  return useQuery({ queryKey: PENDING_APPROVALS, queryFn: () => ledger.approvals() }).data ?? NONE
+  return useQuery({ queryKey: ['approvals', 'pending'], queryFn: () => ledger.approvals() }).data ?? NONE
 }
 
 export function approvalPath({ approval_id }: Pick<Approval, 'approval_id'>): string {

@@ -1,4 +1,4 @@
-import { X } from 'lucide-react'
+import { Plus, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Note } from '../../protocol/cards.ts'
 import type { ItemDetail, Neighbour } from '../../protocol/items.ts'
@@ -24,9 +24,13 @@ export function Dependencies({ item }: { item: ItemDetail }): ReactNode {
   const { blockers, dependants } = item
   if (blockers.length + dependants.length === 0) return null
   const actions = (
-    <div className="ml-auto flex flex-wrap justify-end">
-      <CommandButton command="item.addBlocker" variant="quiet" />
-      <CommandButton command="item.addDependant" variant="quiet" />
+    <div className="ml-auto flex">
+      <CommandButton command="item.addBlocker" variant="quiet" aria-label="Add a blocker">
+        <Plus aria-hidden /> Blocker
+      </CommandButton>
+      <CommandButton command="item.addDependant" variant="quiet" aria-label="Add a dependant">
+        <Plus aria-hidden /> Dependant
+      </CommandButton>
       <CommandButton command="app.graph" variant="quiet">
         Graph
       </CommandButton>
@@ -58,8 +62,8 @@ export function Dependencies({ item }: { item: ItemDetail }): ReactNode {
 function LinkList({ title, children }: { title: string; children: ReactNode[] }): ReactNode {
   if (children.length === 0) return null
   return (
-    <div className="flex py-1 pr-1 pl-4">
-      <h3 className="w-22 shrink-0 text-muted leading-8">{title}</h3>
+    <div className="flex @max-lg:flex-col py-1 pr-1 @max-lg:pl-1 pl-4">
+      <h3 className="w-22 shrink-0 @max-lg:pl-2 text-muted leading-8">{title}</h3>
       <ul aria-label={title} className="min-w-0 grow">
         {children}
       </ul>

@@ -17,6 +17,7 @@ import { ConfirmHost } from '../ui/confirm.tsx'
 import { Loading } from '../ui/loaded.tsx'
 import { TooltipProvider } from '../ui/tooltip.tsx'
 import { AppCommands } from './app-commands.tsx'
+import { CallCount } from './call-count.ts'
 import { OfflineBanner, Unpaired, Unreachable } from './connection-views.tsx'
 import { Home } from './home.tsx'
 import { InProfile } from './in-profile.tsx'
@@ -76,6 +77,7 @@ function Workbench(): ReactNode {
   return (
     <>
       <AppCommands />
+      <CallCount />
       <OfflineBanner />
       <div className="flex min-h-0 grow">
         <Sidebar />

@@ -1,10 +1,6 @@
-import type { Approval } from '../../protocol/ledger/approvals.ts'
 import { type NoticeView, NotificationClient } from '../../protocol/notifications.ts'
 import { useBoard } from '../daemon/board.ts'
 import { client } from '../daemon/client.ts'
-import { PENDING_APPROVALS } from '../daemon/ledger.ts'
-import { queryClient } from '../daemon/query-client.ts'
-import { callOf, knownTerminals } from '../daemon/terminals.ts'
 import { usePreferences } from '../state/preferences.ts'
 import { navigate } from '../state/route.ts'
 import { viewTerminal } from '../terminals/pane-state.ts'
@@ -13,22 +9,6 @@ import { viewTerminal } from '../terminals/pane-state.ts'
 const HEAD_START_MS = 200
 
 export const notificationClient = new NotificationClient(client.call)
-
-/** Keeps the number of things that need a person in the window's title. */
-export function countCalls(): void {
-  useBoard.subscribe((board, before) => board.cards !== before.cards && showCount())
-  queryClient.getQueryCache().subscribe(({ query }) => {
-    if (['approvals', 'terminals'].includes(String(query.queryKey[0]))) showCount()
-  })
-}
-
-function showCount(): void {
-  const stuck = [...useBoard.getState().cards.values()].filter(({ attention }) => attention)
-  const approvals = queryClient.getQueryData<Approval[]>(PENDING_APPROVALS) ?? []
-  const count = stuck.length + approvals.length + knownTerminals().filter(callOf).length
-  document.title = count > 0 ? `(${count}) Helm` : 'Helm'
-  navigator.setAppBadge?.(count).catch(() => {})
-}
 
 /** The daemon offers a notice to every window, gives it to one, and shows it itself if none asks. */
 export async function takeNotice(notice: NoticeView, isListed: boolean): Promise<void> {

@@ -22,15 +22,16 @@ export function useOtherLines(): OtherLines {
     const asking = approvals.map(
       (approval): Line => ({ kind: 'approval', key: approval.approval_id, approval }),
     )
-    const calling = runs?.filter(({ needsYou }) => needsYou) ?? []
-    const working = runs?.filter(({ needsYou }) => !needsYou) ?? []
-    // A run's line stands for its terminal too.
-    const linesOf = (shown: ScheduledRun[], isShown: (terminal: TerminalView) => unknown): Line[] => [
-      ...shown.map(runLine),
-      ...terminals
-        .filter((terminal) => isShown(terminal) && !shown.some((run) => run.terminalId === terminal.id))
-        .map(terminalLine),
-    ]
-    return { needsYou: [...asking, ...linesOf(calling, callOf)], running: linesOf(working, isWorking) }
+    // A run's line stands for its terminal too, and so follows it at once when that asks something.
+    const wantsPerson = (run: ScheduledRun): boolean =>
+      run.needsYou || terminals.some((terminal) => terminal.id === run.terminalId && callOf(terminal))
+    const { calling = [], working = [] } = Object.groupBy(runs ?? [], (run) =>
+      wantsPerson(run) ? 'calling' : 'working',
+    )
+    const unattached = terminals.filter(({ id }) => !runs?.some((run) => run.terminalId === id))
+    return {
+      needsYou: [...asking, ...calling.map(runLine), ...unattached.filter(callOf).map(terminalLine)],
+      running: [...working.map(runLine), ...unattached.filter(isWorking).map(terminalLine)],
+    }
   }, [approvals, terminals, runs])
 }

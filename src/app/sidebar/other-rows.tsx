@@ -7,7 +7,7 @@ import type { TerminalView } from '../../protocol/terminals.ts'
 import { revealControls, truncate } from '../../protocol/text.ts'
 import { approvalPath } from '../daemon/ledger.ts'
 import { runPath } from '../daemon/schedules.ts'
-import { callOf } from '../daemon/terminals.ts'
+import { callOf, useTerminals } from '../daemon/terminals.ts'
 import { viewTerminal } from '../terminals/pane-state.ts'
 import { Age } from '../ui/time.tsx'
 import { TEXT_TONES } from '../ui/tones.ts'
@@ -52,7 +52,9 @@ export function TerminalRow({ terminal }: { terminal: TerminalView }): ReactNode
 }
 
 export function RunRow({ run, isOpen }: { run: ScheduledRun; isOpen: boolean }): ReactNode {
-  const { label, tone } = describeRunState(run)
+  const terminal = useTerminals().terminals.find(({ id }) => id === run.terminalId)
+  const call = terminal && !run.needsYou ? callOf(terminal) : null
+  const { label, tone } = call ? ({ label: call, tone: 'amber' } as const) : describeRunState(run)
   return (
     <a
       href={`#${runPath(run)}`}
@@ -66,7 +68,7 @@ export function RunRow({ run, isOpen }: { run: ScheduledRun; isOpen: boolean }):
       </span>
       <span className={SECOND_LINE}>
         {run.state !== 'needs_attention' && (
-          <span className={clsx(run.needsYou && TEXT_TONES[tone])}>{label}</span>
+          <span className={clsx((run.needsYou || call) && TEXT_TONES[tone])}>{label}</span>
         )}
         <span className="truncate">{run.reportSummary ?? run.stall ?? run.detail}</span>
       </span>

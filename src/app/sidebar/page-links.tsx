@@ -16,16 +16,16 @@ const PAGES: { page: Route['page']; command: CommandId; title: string; Icon: Luc
 export function PageLinks(): ReactNode {
   const route = useRoute()
   return (
-    <div className="flex shrink-0 flex-wrap border-t p-0.5 text-xs">
+    <div className="grid shrink-0 grid-cols-5 border-t p-1 text-[11px]">
       {PAGES.map(({ page, command, title, Icon }) => (
         <CommandButton
           key={page}
           command={command}
           variant="quiet"
           aria-current={page === route.page ? 'page' : undefined}
-          className="grow gap-1! px-1! aria-[current]:text-ink"
+          className="h-11! flex-col gap-0.5! px-0! leading-4 aria-[current]:bg-chosen aria-[current]:text-ink"
         >
-          <Icon aria-hidden /> {title}
+          <Icon aria-hidden className="text-sm" /> {title}
         </CommandButton>
       ))}
     </div>

@@ -1,10 +1,12 @@
 import { Network, Pause, Play } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { type ReactNode, useMemo } from 'react'
+import type { Card } from '../../protocol/cards.ts'
 import type { DaemonStatus } from '../../protocol/daemon.ts'
 import { AGENT_LABELS } from '../../protocol/labels.ts'
 import { formatTime } from '../../protocol/text.ts'
 import { countWorkerSlots, describeWorkerLoad } from '../../protocol/workers.ts'
 import { CommandButton } from '../commands/command-button.tsx'
+import { useBoard } from '../daemon/board.ts'
 import { useStatus } from '../daemon/queries.ts'
 import { Callout } from '../ui/callout.tsx'
 
@@ -22,10 +24,19 @@ function findProblems({ queue, sources, watches, warnings }: DaemonStatus): stri
   ]
 }
 
+/** The daemon's `pending` also counts those that wait for another Item, which no free slot would start. */
+function countInLine(cards: Iterable<Card>): number {
+  return [...cards].filter(
+    ({ status, workMode, blockedBy }) => status === 'ready' && workMode === 'agent' && blockedBy.length === 0,
+  ).length
+}
+
 export function QueueBar(): ReactNode {
   const { data: status } = useStatus()
+  const cards = useBoard((board) => board.cards)
+  const inLine = useMemo(() => countInLine(cards.values()), [cards])
   if (!status) return null
-  const { paused, active, pending, lanes, workers } = status.queue
+  const { paused, active, lanes, workers } = status.queue
   const slots = lanes.solve.maxConcurrency + countWorkerSlots(workers?.list ?? [])
   const problems = [...new Set(findProblems(status))]
 
@@ -52,7 +63,7 @@ export function QueueBar(): ReactNode {
         <span className="grow truncate text-muted text-xs">
           <span className="font-medium text-ink">{paused ? 'Paused' : 'Queue on'}</span>
           {` · ${active}/${slots} running`}
-          {pending > 0 && ` · ${pending.toLocaleString()} in line`}
+          {inLine > 0 && ` · ${inLine.toLocaleString()} in line`}
         </span>
         <CommandButton command={paused ? 'app.resume' : 'app.pause'} variant="quiet">
           {paused ? <Play aria-hidden /> : <Pause aria-hidden />}

@@ -13,7 +13,7 @@ import { usePane, viewTerminal } from './pane-state.ts'
 
 const MIDDLE_BUTTON = 1
 /** By how many badges the tab has. */
-const WIDTHS = ['min-w-26 max-w-44', 'min-w-48 max-w-64', 'min-w-68 max-w-84']
+const WIDTHS = ['min-w-20 max-w-44', 'min-w-48 max-w-64', 'min-w-68 max-w-84']
 
 export const DROP_MARKS: Record<Side, string> = {
   before: 'shadow-[inset_2px_0_var(--color-blue)]',

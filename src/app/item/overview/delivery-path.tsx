@@ -6,7 +6,7 @@ import { shortCommit } from '../../../protocol/text.ts'
 import { ExternalLink } from '../../ui/external-link.tsx'
 import { type Outcome, OutcomeIcon } from '../../ui/outcome-icon.tsx'
 import { Age } from '../../ui/time.tsx'
-import { stepsOf } from './path-steps.ts'
+import { type Step, stepsOf } from './path-steps.ts'
 
 const FILLS: Record<Outcome, string> = {
   passed: 'bg-green/15',
@@ -25,29 +25,36 @@ export function DeliveryPath({ item }: { item: ItemDetail }): ReactNode {
   const { pullRequest: pull } = item
   return (
     <section aria-label="From branch to deployment" className="rounded-lg border">
-      <ol className="grid grid-cols-[repeat(auto-fit,minmax(5.25rem,1fr))] gap-y-3 px-4 py-3.5">
-        {stepsOf(item).map(({ name, outcome, detail, url }) => (
-          <li key={name} className="group min-w-0">
-            <div className="flex items-center">
-              <span
-                className={clsx(
-                  'flex size-5 items-center justify-center rounded-full text-[11px]',
-                  outcome ? FILLS[outcome] : 'border border-outline border-dashed',
-                )}
-              >
-                {outcome && <OutcomeIcon outcome={outcome} />}
-              </span>
-              <span className="mx-2 h-px grow bg-outline group-last:hidden" />
-            </div>
-            <p className={clsx('mt-1.5 truncate pr-2 font-medium', !outcome && 'text-muted')}>{name}</p>
-            <p className="truncate pr-2 text-muted text-xs">
-              <ExternalLink href={url}>{detail}</ExternalLink>
-            </p>
-          </li>
+      {/* Beside a terminal there is no room for a row of six, so each step gets a line. */}
+      <ol className="grid @2xl:auto-cols-fr @2xl:grid-flow-col gap-y-1.5 px-4 py-3.5">
+        {stepsOf(item).map((step) => (
+          <StepView key={step.name} {...step} />
         ))}
       </ol>
       {pull?.state === 'open' && <ForgeChecks pull={pull} />}
     </section>
+  )
+}
+
+function StepView({ name, outcome, detail, url }: Step): ReactNode {
+  return (
+    <li className="group @2xl:block flex min-w-0 items-center gap-2">
+      <div className="@2xl:mb-1.5 flex items-center">
+        <span
+          className={clsx(
+            'flex size-5 items-center justify-center rounded-full text-[11px]',
+            outcome ? FILLS[outcome] : 'border border-outline border-dashed',
+          )}
+        >
+          {outcome && <OutcomeIcon outcome={outcome} />}
+        </span>
+        <span className="mx-2 @max-2xl:hidden h-px grow bg-outline group-last:hidden" />
+      </div>
+      <p className={clsx('@max-2xl:w-24 truncate pr-2 font-medium', !outcome && 'text-muted')}>{name}</p>
+      <p className="truncate pr-2 text-muted text-xs">
+        <ExternalLink href={url}>{detail}</ExternalLink>
+      </p>
+    </li>
   )
 }
 
