@@ -1,4 +1,4 @@
-import { basename, isAbsolute } from 'node:path'
+import { basename } from 'node:path'
 import type { Items } from '../items/store.ts'
 import type { ConfigFile } from '../platform/config/config-file.ts'
 import { isInside, realPath } from '../platform/files.ts'
@@ -8,6 +8,7 @@ import type { ProjectConfig } from '../protocol/config.ts'
 import type { ProjectView } from '../protocol/daemon.ts'
 import { HelmError } from '../protocol/errors.ts'
 import type { AddProjectRequest, UpdateProjectRequest } from '../protocol/requests.ts'
+import { ABSOLUTE_PATH } from '../protocol/values.ts'
 import { slugify } from '../workspaces/names.ts'
 import { findCommonFolder, findRepositoryRoot } from '../workspaces/repository.ts'
 import { inspectProject } from './inspect.ts'
@@ -31,7 +32,7 @@ export class Projects {
 
   /** What is detected is written down, so that it can be seen and edited, and stays as the user saw it. */
   async add(profileId: string, request: AddProjectRequest): Promise<ProjectView> {
-    if (!isAbsolute(request.repoPath) && !request.repoPath.startsWith('~')) {
+    if (!ABSOLUTE_PATH.test(request.repoPath)) {
       throw new HelmError('invalid_input', 'repoPath must be an absolute path.')
     }
     const repoPath = await findRepositoryRoot(expandPath(request.repoPath))

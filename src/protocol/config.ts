@@ -1,4 +1,5 @@
 import * as z from 'zod'
+import { absolutePath, slug } from './fields.ts'
 import { notificationsSchema, telegramSchema } from './notify-config.ts'
 import { LOOP_ENGINES } from './plans.ts'
 import { allProviders, providerSchema } from './provider-config.ts'
@@ -22,10 +23,6 @@ import { parseRedisUrl, REDIS_URL_RULE } from './workers.ts'
 const DAY_SECONDS = 24 * 60 * 60
 
 const path = z.string().min(1)
-const absolutePath = z
-  .string()
-  .max(1_000)
-  .regex(/^(\/|~\/)/, 'must be an absolute path')
 const minutes = z
   .number()
   .positive()
@@ -96,10 +93,7 @@ const solver = z
   })
 
 const knowledgeProvider = z.strictObject({
-  id: z
-    .string()
-    .regex(/^[a-z][a-z0-9-]{0,63}$/, 'must be a lowercase letter, then up to 63 of those, digits and dashes')
-    .describe('The name that bindings use.'),
+  id: slug.describe('The name that bindings use.'),
   type: z.literal('hold').describe('The kind of provider.'),
   socketPath: absolutePath.describe("The absolute path of Hold's Unix socket."),
   capabilityFile: absolutePath.describe("The absolute path of the file with Helm's capability."),
@@ -179,11 +173,7 @@ export const configSchema = z
       .prefault({}),
     spawner: z
       .strictObject({
-        name: z
-          .string()
-          .regex(/^[a-z][a-z0-9-]*$/)
-          .default('default')
-          .describe('Where planning opens.'),
+        name: slug.default('default').describe('Where planning opens.'),
       })
       .prefault({}),
     loops: z
@@ -256,11 +246,7 @@ export const configSchema = z
     terminals: z
       .strictObject({
         shell: settingText.optional().describe('The shell of new terminals. Default: your login shell.'),
-        startFolder: z
-          .string()
-          .regex(/^(\/|~(\/|$))/, 'must be an absolute path')
-          .optional()
-          .describe('Where new terminals start. Default: Home.'),
+        startFolder: absolutePath.optional().describe('Where new terminals start. Default: Home.'),
         closeGraceSeconds: z
           .number()
           .min(0)

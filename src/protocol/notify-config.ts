@@ -1,12 +1,10 @@
 import * as z from 'zod'
+import { nameOfLength, webAddress } from './fields.ts'
 import { WEBHOOK_FORMATS } from './notifications.ts'
 
 const MAX_ALLOWED_USERS = 50
 
-const webAddress = z
-  .url({ protocol: /^https?$/, error: 'must be an http or https address' })
-  .trim()
-  .max(2_000)
+const address = webAddress.trim().max(2_000)
 
 /** An id is often copied with quotes around it. */
 const telegramId = z.preprocess(
@@ -27,7 +25,7 @@ export const notificationsSchema = z.strictObject({
     .prefault({}),
   webhook: z
     .strictObject({
-      url: webAddress.optional().describe('Gets a POST for each notice.'),
+      url: address.optional().describe('Gets a POST for each notice.'),
       secret: z.string().min(1).max(500).optional().describe('Signs each request with HMAC-SHA256.'),
       format: z.enum(WEBHOOK_FORMATS).default('json').describe('How the body is laid out.'),
     })
@@ -49,14 +47,7 @@ export const telegramSchema = z.strictObject({
     .preprocess(asList, z.array(telegramId).max(MAX_ALLOWED_USERS))
     .default([])
     .describe('The users whom the bot obeys.'),
-  instanceName: z
-    .string()
-    .trim()
-    .min(1)
-    .max(50)
-    .regex(/^\P{Cc}*$/u, 'must not hold control characters')
-    .default('Home')
-    .describe("Put before each topic's name."),
+  instanceName: nameOfLength(50).default('Home').describe("Put before each topic's name."),
   notifyOnComplete: z
     .boolean()
     .default(true)
@@ -66,7 +57,7 @@ export const telegramSchema = z.strictObject({
     .boolean()
     .default(true)
     .describe("Tell when a terminal's agent waits at a dialog or reports an error."),
-  apiRoot: webAddress
+  apiRoot: address
     .regex(/^[^@?#]*$/, 'must have no login, query or fragment')
     .default('https://api.telegram.org')
     .describe('For a Bot API server of your own.'),

@@ -1,14 +1,10 @@
 import * as z from 'zod'
+import { nameOfLength } from './fields.ts'
 import { PROMPT_LIMITS } from './prompts.ts'
 
 const reference = z.string().min(1).max(2_000)
 
-const promptName = z
-  .string()
-  .trim()
-  .min(1)
-  .max(PROMPT_LIMITS.nameCharacters)
-  .regex(/^\P{Cc}*$/u, 'must not hold control characters')
+const promptName = nameOfLength(PROMPT_LIMITS.nameCharacters)
 
 /** Its line ends become line feeds, since a carriage return would submit it. */
 export const promptText = z

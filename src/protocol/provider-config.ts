@@ -1,14 +1,10 @@
 import * as z from 'zod'
+import { slug, webAddress } from './fields.ts'
 import { settingText, settingTextList } from './setting-types.ts'
 
-const address = z.url({ protocol: /^https?$/ })
 const places = (place: z.ZodString): z.ZodRecord<z.ZodString, z.ZodString> => z.record(z.string(), place)
 
-const id = z
-  .string()
-  .regex(/^[a-z][a-z0-9-]{0,63}$/)
-  .optional()
-  .describe('Tells two providers of one type apart. Default: the type.')
+const id = slug.optional().describe('Tells two providers of one type apart. Default: the type.')
 
 /** A token goes into a header. */
 const apiToken = settingText
@@ -18,7 +14,7 @@ const apiToken = settingText
 const contember = z.strictObject({
   type: z.literal('contember').describe('ClientCare, on Contember.'),
   id,
-  apiBaseUrl: address.describe("The address of Contember's API."),
+  apiBaseUrl: webAddress.describe("The address of Contember's API."),
   projectSlug: z.string().describe('The Contember project, such as clientcare.'),
   apiToken,
   taskBaseUrl: z.string().optional().describe("A task's address is this with its id appended."),
@@ -43,7 +39,7 @@ const github = z.strictObject({
 const linear = z.strictObject({
   type: z.literal('linear').describe('Linear.'),
   id,
-  apiBaseUrl: address.default('https://api.linear.app').describe("The address of Linear's API."),
+  apiBaseUrl: webAddress.default('https://api.linear.app').describe("The address of Linear's API."),
   apiToken,
   statuses: settingTextList.default(['Todo']).describe('Names of workflow states.'),
   labels: settingTextList.default([]).describe('An issue must have all of these.'),
@@ -59,8 +55,8 @@ export type GitHubIssuesConfig = z.output<typeof github>
 export type LinearConfig = z.output<typeof linear>
 
 /** As far as the config tells: without a list of projects, a provider is offered them all. */
-export function mayServe({ projects }: ProviderConfig, slug: string): boolean {
-  return projects === undefined || Object.hasOwn(projects, slug)
+export function mayServe({ projects }: ProviderConfig, projectSlug: string): boolean {
+  return projects === undefined || Object.hasOwn(projects, projectSlug)
 }
 
 /** `provider` counts as the first of `providers`. */

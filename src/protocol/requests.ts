@@ -1,4 +1,5 @@
 import * as z from 'zod'
+import { nameOfLength, pathText, printable, reference, slug } from './fields.ts'
 import { isAppRoute } from './links.ts'
 import { LOOP_ENGINES, PLAN_TYPES } from './plans.ts'
 import { MERGE_METHODS, REPAIR_CAUSES } from './pull-requests.ts'
@@ -24,8 +25,6 @@ const argument = (maxLength: number): z.ZodString =>
 
 const title = z.string().trim().max(LIMITS.titleCharacters)
 const prompt = z.string().max(LIMITS.promptCharacters)
-const itemReference = z.string().trim().min(1).max(200)
-const spawnerName = z.string().regex(/^[a-z][a-z0-9-]{0,63}$/)
 const iterations = z.int().min(1).max(1_000)
 const revision = z.int().min(0)
 const count = z.coerce.number().int().min(0)
@@ -68,10 +67,10 @@ const createFields = {
   projectSlug: z.string().min(1).nullish(),
   baseRef: gitRef.optional(),
   baseItemId: z.string().min(1).optional(),
-  spawner: spawnerName.optional(),
+  spawner: slug.optional(),
   planType: z.enum(PLAN_TYPES).optional(),
   /** The Items that must be done first, by id or number. */
-  dependsOn: z.array(itemReference).max(LIMITS.blockers).optional(),
+  dependsOn: z.array(reference).max(LIMITS.blockers).optional(),
   parallelism: z.int().min(1).max(LIMITS.parallelism).optional(),
   intent: z.enum(['queue', 'plan']).optional(),
   /** Hands the new Items to the agent: `now` even while the queue is paused. */
@@ -112,8 +111,8 @@ export const startRequest = selectionRequest.extend({
   engine: z.enum(LOOP_ENGINES).optional(),
 })
 export const retryRequest = startRequest.extend({ fresh: z.boolean().optional() })
-export const planRequest = selectionRequest.extend({ spawner: spawnerName.optional() })
-export const linkRequest = z.object({ blocker: itemReference })
+export const planRequest = selectionRequest.extend({ spawner: slug.optional() })
+export const linkRequest = z.object({ blocker: reference })
 /** With `enqueue`, the tickets that are ready for an agent are handed to one. */
 export const splitRequest = z.object({ enqueue: z.boolean().optional() })
 export const answerRequest = z.object({ answer: z.string().max(20_000).regex(/\S/, 'must not be empty') })
@@ -170,23 +169,18 @@ export const boardQuery = listItemsQuery
 export const eventsQuery = z.object({ item: z.string().optional() })
 export const diffQuery = z.object({ since: z.literal('review').optional() })
 
-const filePath = z
-  .string()
-  .min(1)
-  .max(4_096)
-  .refine((path) => !path.includes('\0'), 'must not hold a NUL')
 const commit = z.string().regex(/^[0-9a-f]{40,64}$/, 'must be a whole commit id')
 const lineNumber = z.int().min(1)
 const commentBody = z.string().max(20_000).regex(/\S/, 'must not be empty')
 
-export const fileQuery = z.object({ path: filePath, commit })
+export const fileQuery = z.object({ path: pathText, commit })
 /** A null fingerprint takes the mark away. */
 export const markViewedRequest = z.strictObject({
-  path: filePath,
+  path: pathText,
   fingerprint: z.string().max(200).nullable(),
 })
 export const addCommentRequest = z.strictObject({
-  path: filePath,
+  path: pathText,
   side: z.enum(['old', 'new']).default('new'),
   line: lineNumber,
   startLine: lineNumber.nullish(),
@@ -201,7 +195,7 @@ export const sendReviewRequest = selectionRequest.extend({
   commit: commit.optional(),
   message: prompt.optional(),
 })
-export const openEditorRequest = z.object({ path: filePath.optional(), line: lineNumber.optional() })
+export const openEditorRequest = z.object({ path: pathText.optional(), line: lineNumber.optional() })
 
 export const timelineQuery = z.object({
   after: count.default(0),
@@ -271,23 +265,12 @@ const configChange = z.strictObject({
 export const changeConfigRequest = z.strictObject({ changes: z.array(configChange).min(1).max(100) })
 
 export const folderQuery = z.object({ folder: z.string().startsWith('/').max(4_096) })
-export const typedPathQuery = z.object({
-  path: z
-    .string()
-    .max(4_096)
-    .regex(/^\P{Cc}*$/u, 'must not hold control characters')
-    .optional(),
-})
+export const typedPathQuery = z.object({ path: printable(z.string().max(4_096)).optional() })
 
 export const activateProfileRequest = z.object({ closeTerminals: z.boolean().optional() })
 
 const profileFields = z.strictObject({
-  name: z
-    .string()
-    .trim()
-    .min(1)
-    .max(48)
-    .regex(/^\P{Cc}*$/u, 'must not hold control characters'),
+  name: nameOfLength(48),
   enabledProjects: z.array(z.string().min(1)).max(LIMITS.projects).optional(),
   knowledgeBindings: z
     .array(

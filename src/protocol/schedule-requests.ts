@@ -1,4 +1,5 @@
 import * as z from 'zod'
+import { absolutePath, printable, reference, textWithoutNull } from './fields.ts'
 import { gitRef, modelName } from './requests.ts'
 import {
   CADENCE_KINDS,
@@ -26,15 +27,9 @@ function optional<Schema extends z.ZodType>(schema: Schema) {
     .optional()
 }
 
-const reference = z.string().trim().min(1).max(200)
 const revision = z.int().min(0)
-const name = withinBytes(z.string().trim().min(1), SCHEDULE_LIMITS.nameBytes).regex(
-  /^\P{Cc}*$/u,
-  'must not hold control characters',
-)
-const prompt = withinBytes(z.string(), SCHEDULE_LIMITS.promptBytes)
-  .regex(/\S/, 'must not be empty')
-  .refine((text) => !text.includes('\0'), 'must not hold a null character')
+const name = printable(withinBytes(z.string().trim().min(1), SCHEDULE_LIMITS.nameBytes))
+const prompt = withinBytes(textWithoutNull, SCHEDULE_LIMITS.promptBytes).regex(/\S/, 'must not be empty')
 const maximumRuntimeMinutes = z
   .int()
   .min(runtimeMinutes.least)
@@ -73,10 +68,7 @@ const definition = z.discriminatedUnion('kind', [
     prompt,
     cliType: reference,
     cliParams: optional(commandLine.regex(/^.*$/, 'must be one line')),
-    dirPath: z
-      .string()
-      .max(4_096)
-      .regex(/^(\/|~(\/|$))[^\0]*$/, 'must be an absolute path'),
+    dirPath: absolutePath,
     planIds,
     /** By default, whether the type starts a program that takes messages from agents. */
     expectsReport: z.boolean().optional(),

@@ -1,9 +1,7 @@
 import * as z from 'zod'
+import { absolutePath, reference } from './fields.ts'
 import { DESK_LIMITS, SORT_DIRECTIONS, SORT_FIELDS } from './terminal-desk.ts'
 import { TERMINAL_LIMITS } from './terminals.ts'
-
-const directory = z.string().min(1).max(4_096)
-const absoluteDirectory = directory.regex(/^(\/|~(\/|$))/, 'must be an absolute path')
 
 /** Absent keeps. The directories of `order` come first, and the others keep their order behind them. */
 export const updateOverviewRequest = z.strictObject({
@@ -12,13 +10,13 @@ export const updateOverviewRequest = z.strictObject({
     .optional(),
   isGrouped: z.boolean().optional(),
   order: z
-    .array(absoluteDirectory)
+    .array(absolutePath)
     .max(DESK_LIMITS.directories + TERMINAL_LIMITS.terminals)
     .optional(),
 })
 
 export const updateDirectoryGroupRequest = z.strictObject({
-  path: absoluteDirectory,
+  path: absolutePath,
   isCollapsed: z.boolean().optional(),
   isBookmarked: z.boolean().optional(),
 })
@@ -36,8 +34,8 @@ export const binQuery = z.object({ search: z.string().optional() })
 
 export const restoreRequest = z.strictObject({
   /** In place of a folder or a type that has gone. */
-  folder: absoluteDirectory.optional(),
-  type: z.string().min(1).max(200).optional(),
+  folder: absolutePath.optional(),
+  type: reference.optional(),
   cols: z.int().min(2).max(TERMINAL_LIMITS.cols).optional(),
   rows: z.int().min(1).max(TERMINAL_LIMITS.rows).optional(),
 })

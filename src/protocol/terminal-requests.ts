@@ -1,19 +1,10 @@
 import * as z from 'zod'
+import { absolutePath, nameOfLength, reference, textWithoutNull } from './fields.ts'
 import { SEQUENCE_LIMITS, SEQUENCE_MODES } from './sequence.ts'
 import { type FromViewer, GROUP_COLORS, TERMINAL_LIMITS } from './terminals.ts'
 
-const name = z
-  .string()
-  .trim()
-  .min(1)
-  .max(TERMINAL_LIMITS.nameCharacters)
-  .regex(/^\P{Cc}*$/u, 'must not hold control characters')
-export const reference = z.string().min(1).max(200)
-export const word = z
-  .string()
-  .max(100_000)
-  .refine((text) => !text.includes('\0'), 'must not hold a null character')
-export const absolutePath = word.regex(/^(\/|~(\/|$))/, 'must be an absolute path')
+const name = nameOfLength(TERMINAL_LIMITS.nameCharacters)
+export const word = textWithoutNull.max(100_000)
 const placement = z.enum(['strip', 'background'])
 const color = z.string().regex(/^#[0-9a-f]{6}$/i, 'must be a colour such as #1e1e2e')
 const cols = z.int().min(2).max(TERMINAL_LIMITS.cols)

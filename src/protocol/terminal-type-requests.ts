@@ -1,7 +1,8 @@
 import * as z from 'zod'
+import { absolutePath, reference } from './fields.ts'
 import { SEQUENCE_LIMITS } from './sequence.ts'
 import { BUTTON_NAMES } from './terminal-automation.ts'
-import { absolutePath, terminalName as name, reference, word } from './terminal-requests.ts'
+import { terminalName as name, word } from './terminal-requests.ts'
 import { CLI_TYPE_LIMITS, ENV_MODES } from './terminal-types.ts'
 
 /** A line editor would take a tab or an escape for a key. */

@@ -40,6 +40,11 @@ export type WorkspaceMode = (typeof WORKSPACE_MODES)[number]
 export const SOLVER_TYPES = ['default', 'okena', 'worker'] as const
 export type SolverType = (typeof SOLVER_TYPES)[number]
 
+/** The name of a spawner or a provider. */
+export const SLUG = /^[a-z][a-z0-9-]{0,63}$/
+/** From the root or from the home folder. */
+export const ABSOLUTE_PATH = /^(\/|~(\/|$))/
+
 export const WORKER_LABEL = /^\w[\w.=-]{0,39}$/
 export const WORKER_LABEL_RULE = 'must be up to 40 letters, digits, ".", "_", "=" or "-"'
 
@@ -92,6 +97,11 @@ export function parseItemNumber(reference: string): number | null {
 /** In either letter case. */
 export function isUuid(text: string): boolean {
   return /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text)
+}
+
+/** Whether it is safe to put in a link. */
+export function isWebAddress(url: string): boolean {
+  return /^https?:\/\//i.test(url)
 }
 
 export function isLoopbackHost(host: string): boolean {

@@ -1,4 +1,4 @@
-import { isAbsolute, join } from 'node:path'
+import { join } from 'node:path'
 import { baseBranchOf } from '../../items/create.ts'
 import { isInside } from '../../platform/files.ts'
 import { expandPath } from '../../platform/paths.ts'
@@ -8,6 +8,7 @@ import type { ProjectConfig } from '../../protocol/config.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import type { ImportRequest } from '../../protocol/plan-import.ts'
 import { listSome } from '../../protocol/text.ts'
+import { ABSOLUTE_PATH } from '../../protocol/values.ts'
 
 export interface Placement {
   profileId: string
@@ -74,14 +75,14 @@ export class Placer {
 
   async #projectAt(profileId: string, dirPath: string): Promise<ProjectConfig | null> {
     // A relative path, or one from Windows, would be looked for in the daemon's own folder.
-    if (!isAbsolute(dirPath) && !dirPath.startsWith('~/')) return null
+    if (!isPath(dirPath)) return null
     return this.#dependencies.projects.at(profileId, expandPath(dirPath))
   }
 }
 
 /** A folder is mapped to a path, or else to a project's slug. */
 export function isPath(target: string): boolean {
-  return /^(\/|~(\/|$))/.test(target)
+  return ABSOLUTE_PATH.test(target)
 }
 
 /** What the innermost of the mapped folders that holds the path is mapped to, and the way on from there. */
@@ -100,6 +101,6 @@ export function locateIn(
 
 /** Plans may come from Windows, where neither letter case nor the kind of slash matters. */
 function comparable(path: string): string {
-  const plain = path.replaceAll('\\', '/').replace(/(?<=.)\/+$/, '')
+  const plain = path.replaceAll('\\', '/').replace(/(?<=[^/]|^\/)\/+$/, '')
   return /^[a-z]:/i.test(plain) ? plain.toLowerCase() : plain
 }

@@ -8,6 +8,7 @@ import { importModule } from '../../platform/import-module.ts'
 import { HelmError, messageOf } from '../../protocol/errors.ts'
 import type { SpawnerView } from '../../protocol/plans.ts'
 import { listChoices } from '../../protocol/text.ts'
+import { SLUG } from '../../protocol/values.ts'
 import * as helmTerminal from './default/index.ts'
 import * as manual from './manual/index.ts'
 import * as okena from './okena/index.ts'
@@ -35,7 +36,7 @@ export class Spawners {
   /** Runs none of their code. */
   names(): string[] {
     const installed = (ifExists(() => readdirSync(this.#folder)) ?? []).filter(
-      (name) => /^[a-z][a-z0-9-]{0,63}$/.test(name) && this.#entryOf(name),
+      (name) => SLUG.test(name) && this.#entryOf(name),
     )
     return [...new Set([...BUILT_IN.keys(), ...installed])]
   }

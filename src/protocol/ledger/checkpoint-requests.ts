@@ -1,11 +1,6 @@
 import * as z from 'zod'
+import { pathText as path } from '../fields.ts'
 import { LIMITS } from '../values.ts'
-
-const path = z
-  .string()
-  .min(1)
-  .max(4096)
-  .refine((text) => !text.includes('\0'), 'must not hold a null character')
 
 export const createCheckpointRequest = z.strictObject({
   path,

@@ -1,12 +1,8 @@
 import * as z from 'zod'
+import { pathText as path } from '../fields.ts'
 
 const MAX_NAMED_PATHS = 1_000
 
-const path = z
-  .string()
-  .min(1)
-  .max(4096)
-  .refine((text) => !text.includes('\0'), 'must not hold a null character')
 const name = z.string().min(1).max(200)
 
 /** `workspace` is the absolute path of any folder in it. Other paths may be relative to that folder. */
