@@ -1,7 +1,7 @@
 import type { Item } from '../items/item.ts'
 import { HOUR } from '../platform/clock.ts'
 import type { FullTicket } from '../workspaces/tickets.ts'
-import { findForge } from './github/find-forge.ts'
+import { findForge } from './forges.ts'
 
 /** The tickets of an Item's plan that are issues at its forge. None where the repository has no forge. */
 export async function readForgeTickets({

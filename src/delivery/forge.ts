@@ -1,3 +1,4 @@
+import { PermanentFailure } from '../platform/failures.ts'
 import type { CiCheck, MergeMethod, PullRequestStatus } from '../protocol/pull-requests.ts'
 import type { FullTicket } from '../workspaces/tickets.ts'
 
@@ -50,6 +51,9 @@ export interface ForgeDeployment {
   updatedAt: string
 }
 
+/** The merge was refused for its method, so another method may do. */
+export class MethodRefused extends PermanentFailure {}
+
 /**
  * One repository on a code host. A call that can't succeed without a person throws `PermanentFailure`, and one
  * that met a rate limit `RateLimited`. Any other error may pass, and the call may or may not have taken effect.
@@ -80,6 +84,23 @@ export interface Forge {
   planTickets(planDirName: string, since: string | null): Promise<FullTicket[]>
   /** Those that the repository allows, the preferred one first. */
   mergeMethods(): Promise<MergeMethod[]>
-  /** Merges only if the head is still `commit`, and gives the commit that the base is at afterwards. */
+  /** Merges only if the head is still `commit`, and gives the base's new commit. May throw `MethodRefused`. */
   merge(number: number, method: MergeMethod, commit: string): Promise<string>
+}
+
+export interface PullAddress {
+  host: string
+  /** `owner/name` */
+  repository: string
+  number: number
+}
+
+/** One kind of code host. It gives no `Forge` on a host that the user is not logged in to. */
+export interface ForgeKind {
+  /** For the address of a git remote. */
+  atRemote(url: string): Promise<Forge | null>
+  atPull(address: PullAddress): Promise<Forge | null>
+  /** Null for an address that is no pull request's, in this kind's form. */
+  parsePullUrl(url: string): PullAddress | null
+  describeMissingLogin(host: string): string
 }

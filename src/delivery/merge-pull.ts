@@ -4,12 +4,12 @@ import { now } from '../platform/clock.ts'
 import type { ConfigFile } from '../platform/config/config-file.ts'
 import { PermanentFailure } from '../platform/failures.ts'
 import { findProject } from '../protocol/config.ts'
-import { HelmError, messageOf } from '../protocol/errors.ts'
+import { HelmError } from '../protocol/errors.ts'
 import { type MergeMethod, namesOfRedChecks, type PullRequestStatus } from '../protocol/pull-requests.ts'
 import type { MergeRequest } from '../protocol/requests.ts'
 import { listChoices, listSome } from '../protocol/text.ts'
 import { hasUnpushedCommits } from '../workspaces/persons-work.ts'
-import type { Forge, Observation } from './forge.ts'
+import { type Forge, MethodRefused, type Observation } from './forge.ts'
 import { findFlaw } from './land.ts'
 import { mayYetGetChecks, type PullProgress } from './watch/progress.ts'
 import type { PullWatcher } from './watch/watcher.ts'
@@ -127,11 +127,8 @@ async function mergeOn(
       merge: { commit, time: now() },
     }
   } catch (error) {
-    if (error instanceof PermanentFailure) {
-      const isAboutMethod = /not allowed|merge commits|can't be rebased/i.test(messageOf(error))
-      if (isAboutMethod && others.length > 0) return mergeOn(forge, seen, others)
-      throw error
-    }
+    if (error instanceof MethodRefused && others.length > 0) return mergeOn(forge, seen, others)
+    if (error instanceof PermanentFailure) throw error
     // The merge may have been made, and only its reply lost.
     const after = await forge.observe([number]).catch(() => null)
     const observation = after?.get(number)

@@ -56,9 +56,10 @@ export async function planRoute({ item, workspace, config }: Publication, branch
 /** Whether the work sits on commits that the remote's base lacks, which a push would publish along with it. */
 export async function carriesOtherCommits({ workspace }: Publication, { base }: Route): Promise<boolean> {
   const { repoPath, baseCommit } = workspace
+  if (baseCommit === null) return false
   for (const fetch of [false, true]) {
     const { commit } = await resolveBase(repoPath, base, { fetch })
-    if (baseCommit === null || (await isAncestor(repoPath, baseCommit, commit))) return false
+    if (baseCommit === commit || (await isAncestor(repoPath, baseCommit, commit))) return false
   }
   return true
 }

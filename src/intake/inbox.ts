@@ -9,6 +9,7 @@ import type { Profiles } from '../profiles/profiles.ts'
 import type { ProjectConfig } from '../protocol/config.ts'
 import { HelmError, messageOf } from '../protocol/errors.ts'
 import type { ItemSource } from '../protocol/items.ts'
+import { isWebAddress } from '../protocol/values.ts'
 import type { Task, TaskDraft } from './providers/provider.ts'
 import { type TaskReader, titleOf } from './task-reader.ts'
 import type { Tracker, Trackers } from './trackers.ts'
@@ -189,5 +190,5 @@ function findKnown(store: ItemStore, task: Task): Item | undefined {
 }
 
 function sourceOf({ provider }: Tracker, { externalId, url }: Task): ItemSource {
-  return { provider: provider.label, externalId, ...(url && /^https?:\/\//i.test(url) ? { url } : {}) }
+  return { provider: provider.label, externalId, ...(url && isWebAddress(url) ? { url } : {}) }
 }

@@ -1,4 +1,4 @@
-import { findForge } from '../delivery/github/find-forge.ts'
+import { findForge } from '../delivery/forges.ts'
 import { resolveCommands } from '../execution/infer.ts'
 import { findMissingProgram } from '../execution/project-command.ts'
 import { baseBranchOf } from '../items/create.ts'

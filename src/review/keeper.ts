@@ -1,6 +1,6 @@
 import type { Dispatcher } from '../delivery/dispatcher.ts'
 import type { Forge } from '../delivery/forge.ts'
-import { findForge } from '../delivery/github/find-forge.ts'
+import { findForge } from '../delivery/forges.ts'
 import { requireBranch } from '../delivery/item-work.ts'
 import { allWorkspaces, type Item, labelOf } from '../items/item.ts'
 import type { ItemLocks } from '../items/locks.ts'

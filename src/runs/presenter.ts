@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { findForge } from '../delivery/github/find-forge.ts'
+import { findForge } from '../delivery/forges.ts'
 import { mayGetLatePull } from '../delivery/watch/late-pulls.ts'
 import { type Attempts, promptOf, type StoredAttempt } from '../evidence/attempts.ts'
 import { agentStepOf } from '../evidence/logs.ts'

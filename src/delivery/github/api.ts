@@ -1,8 +1,10 @@
+import type * as z from 'zod'
 import { SECOND } from '../../platform/clock.ts'
 import { describeMissingProgram, findProgram } from '../../platform/environment.ts'
 import { PermanentFailure, RateLimited, retryAfter } from '../../platform/failures.ts'
 import { parseJson } from '../../platform/json.ts'
 import { type ProcessOptions, type ProcessResult, runProcess } from '../../platform/process.ts'
+import { parseReply } from '../../platform/validation.ts'
 import { firstLine } from '../../protocol/text.ts'
 
 const GH_NEEDS_LOGIN = 4
@@ -15,6 +17,14 @@ export const GH_ENVIRONMENT = {
   GH_DEBUG: '',
   // gh lives for one request, and at Go's default it spends a fifth of that collecting garbage.
   GOGC: '400',
+}
+
+interface ApiRequest {
+  method?: string
+  /** With no leading slash. */
+  path: string
+  body?: object | undefined
+  accept?: string | undefined
 }
 
 interface Reply {
@@ -46,20 +56,22 @@ export class GitHubRefusal extends PermanentFailure {
 export class GitHubApi {
   readonly host: string
   readonly #timeoutMs: number
+  /** A newer gh withholds text with colour codes unless it has this flag, which an older one doesn't know. */
+  #logFlags = ['--allow-escape-sequences']
 
   constructor(host: string, timeoutMs = 30 * SECOND) {
     this.host = host
     this.#timeoutMs = timeoutMs
   }
 
-  /** `path` has no leading slash. A 4xx is a `GitHubRefusal`. */
-  async rest(method: string, path: string, body?: object, accept?: string): Promise<unknown> {
-    return (await this.#call(method, path, body, accept)).body
+  /** A 4xx is a `GitHubRefusal`. */
+  async rest<Schema extends z.ZodType>(request: ApiRequest, reply: Schema): Promise<z.output<Schema>> {
+    return parseReply(this.host, reply, (await this.#call(request)).body)
   }
 
   /** Gives `data`, in which whatever GitHub could not find, and a check that it hides, is null. Any other error throws. */
   async graphql(query: string, variables: object): Promise<unknown> {
-    const reply = await this.#call('POST', 'graphql', { query, variables })
+    const reply = await this.#call({ method: 'POST', path: 'graphql', body: { query, variables } })
     const [problem] = problemsIn(reply.body).filter(
       (found) => found.type !== 'NOT_FOUND' && !isHiddenCheck(found),
     )
@@ -73,18 +85,17 @@ export class GitHubApi {
 
   /** Writes a reply that is not JSON, such as a log, to an open file. False when there is none to be had. */
   async saveTo(descriptor: number, path: string): Promise<boolean> {
-    const save = (...flags: string[]): Promise<ProcessResult> =>
-      this.#run([...flags, path], { stdoutTo: descriptor })
-    // A newer gh withholds text with colour codes unless it has this flag, which an older one doesn't know.
-    const result = await save('--allow-escape-sequences')
-    return (/unknown flag/.test(result.stderr) ? await save() : result).exitCode === 0
+    const { exitCode, stderr } = await this.#run([...this.#logFlags, path], { stdoutTo: descriptor })
+    if (this.#logFlags.length === 0 || !/unknown flag/.test(stderr)) return exitCode === 0
+    this.#logFlags = []
+    return this.saveTo(descriptor, path)
   }
 
-  async #call(method: string, path: string, body: object | undefined, accept?: string): Promise<Reply> {
+  async #call({ method = 'GET', path, body, accept }: ApiRequest): Promise<Reply> {
     const args = ['--include', '--method', method, path, ...(body ? ['--input', '-'] : [])]
     if (accept) args.push('--header', `Accept: ${accept}`)
     const result = await this.#run(args, body ? { input: JSON.stringify(body) } : {})
-    const reply = result.exitCode === null ? null : parseReply(result.stdout)
+    const reply = result.exitCode === null ? null : parseHttp(result.stdout)
     if (result.exitCode === GH_NEEDS_LOGIN || reply?.status === 401) {
       throw new GitHubRefusal(`gh is not logged in to ${this.host}. Run \`gh auth login\`.`, 401)
     }
@@ -125,7 +136,7 @@ export class GitHubApi {
   }
 }
 
-function parseReply(output: string): Reply | null {
+function parseHttp(output: string): Reply | null {
   const [, status, head = '', text = ''] = /^HTTP\/\S+ (\d{3})(.*?)\r?\n\r?\n(.*)$/s.exec(output) ?? []
   if (!status) return null
   const pairs = [...head.matchAll(/^([\w-]+): (.*?)\r?$/gm)].map(([, name = '', value]) => [

@@ -1,7 +1,7 @@
 import * as z from 'zod'
 import type { CiCheck, PullRequestStatus } from '../../protocol/pull-requests.ts'
 import { truncate } from '../../protocol/text.ts'
-import { nodesOf, webAddress } from './repository-queries.ts'
+import { linkOrNull, nodesOf } from './repository-queries.ts'
 
 /** The checks of a pull request's head. `extra` adds fields to each check run. */
 export function checkFields(extra = ''): string {
@@ -21,7 +21,7 @@ const checkRun = z.object({
   name: z.string(),
   status: z.string(),
   conclusion: z.string().nullable(),
-  detailsUrl: webAddress,
+  detailsUrl: linkOrNull,
   title: z.string().nullish(),
   summary: z.string().nullish(),
   checkSuite: z.object({
@@ -34,7 +34,7 @@ const commitStatus = z.object({
   __typename: z.literal('StatusContext'),
   context: z.string(),
   state: z.string(),
-  targetUrl: webAddress,
+  targetUrl: linkOrNull,
   description: z.string().nullable(),
 })
 

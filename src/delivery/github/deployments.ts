@@ -1,6 +1,7 @@
 import * as z from 'zod'
+import { timestamp } from '../../protocol/fields.ts'
 import type { ForgeDeployment } from '../forge.ts'
-import { isoTime, type Query, type RepositoryQueries, webAddress } from './repository-queries.ts'
+import { linkOrNull, type Query, type RepositoryQueries } from './repository-queries.ts'
 
 const MAX_PAGES = 5
 
@@ -12,9 +13,9 @@ const FIELDS = `deployments(first: 100, after: $after, orderBy: { field: CREATED
 const deployment = z.object({
   environment: z.string().nullable(),
   commitOid: z.string().regex(/^[0-9a-f]+$/),
-  createdAt: isoTime,
+  createdAt: timestamp,
   latestStatus: z
-    .object({ state: z.string(), environmentUrl: webAddress, logUrl: webAddress, updatedAt: isoTime })
+    .object({ state: z.string(), environmentUrl: linkOrNull, logUrl: linkOrNull, updatedAt: timestamp })
     .nullable(),
 })
 

@@ -1,15 +1,17 @@
 import * as z from 'zod'
+import { webAddress } from '../../protocol/fields.ts'
 import { MERGE_METHODS, type MergeMethod } from '../../protocol/pull-requests.ts'
 import type { FullTicket } from '../../workspaces/tickets.ts'
-import type {
-  FailedCheck,
-  Forge,
-  ForgeDeployment,
-  Observation,
-  PullHead,
-  PullRequest,
-  PullRequestDraft,
-  ReviewComment,
+import {
+  type FailedCheck,
+  type Forge,
+  type ForgeDeployment,
+  MethodRefused,
+  type Observation,
+  type PullHead,
+  type PullRequest,
+  type PullRequestDraft,
+  type ReviewComment,
 } from '../forge.ts'
 import { GitHubApi, GitHubRefusal } from './api.ts'
 import { readDeployments } from './deployments.ts'
@@ -22,13 +24,16 @@ import { readReviewComments } from './reviews.ts'
 
 const pullSchema = z.object({
   number: z.int(),
-  html_url: z.url({ protocol: /^https?$/ }),
+  html_url: webAddress,
   state: z.enum(['open', 'closed']),
   merged_at: z.string().nullish(),
   body: z.string().nullish(),
   head: z.object({ ref: z.string(), sha: z.string(), repo: z.object({ full_name: z.string() }).nullish() }),
   base: z.object({ repo: z.object({ full_name: z.string() }).nullish() }).optional(),
 })
+
+const mergedSchema = z.object({ sha: z.string() })
+const ABOUT_METHOD = /not allowed|merge commits|can't be rebased/i
 
 const mergeSettingsSchema = z.object({
   squash: z.boolean(),
@@ -58,7 +63,7 @@ export class GitHubForge implements Forge {
   async findByBranch(branch: string): Promise<PullRequest[]> {
     const [owner] = this.#repository.split('/')
     const query = new URLSearchParams({ head: `${owner}:${branch}`, state: 'all', per_page: '100' })
-    const pulls = z.array(pullSchema).parse(await this.#call('GET', `pulls?${query}`))
+    const pulls = await this.#call('GET', `pulls?${query}`, z.array(pullSchema))
     // GitHub ignores a filter that it can't resolve, and then lists every pull request.
     return pulls.filter((pull) => pull.head.ref === branch).map((pull) => this.#toPullRequest(pull))
   }
@@ -67,18 +72,16 @@ export class GitHubForge implements Forge {
     const address = parsePullUrl(url)
     if (`${address?.host}/${address?.repository}`.toLowerCase() !== this.name.toLowerCase()) return null
     try {
-      return this.#toPullRequest(pullSchema.parse(await this.#call('GET', `pulls/${address?.number}`)))
+      return this.#toPullRequest(await this.#call('GET', `pulls/${address?.number}`, pullSchema))
     } catch (error) {
-      if (error instanceof GitHubRefusal) return null
+      if (error instanceof GitHubRefusal && error.status === 404) return null
       throw error
     }
   }
 
   async create({ branch, ...draft }: PullRequestDraft): Promise<PullRequest> {
     try {
-      return this.#toPullRequest(
-        pullSchema.parse(await this.#call('POST', 'pulls', { ...draft, head: branch })),
-      )
+      return this.#toPullRequest(await this.#call('POST', 'pulls', pullSchema, { ...draft, head: branch }))
     } catch (error) {
       // No failure for good: the next try finds that pull request.
       if (error instanceof GitHubRefusal && /already exists/i.test(error.message))
@@ -88,7 +91,7 @@ export class GitHubForge implements Forge {
   }
 
   async setBody(pullRequest: PullRequest, body: string): Promise<void> {
-    await this.#call('PATCH', `pulls/${pullRequest.number}`, { body })
+    await this.#call('PATCH', `pulls/${pullRequest.number}`, z.unknown(), { body })
   }
 
   observe(numbers: number[]): Promise<Map<number, Observation>> {
@@ -130,8 +133,13 @@ export class GitHubForge implements Forge {
   }
 
   async merge(number: number, method: MergeMethod, commit: string): Promise<string> {
-    const merged = await this.#call('PUT', `pulls/${number}/merge`, { merge_method: method, sha: commit })
-    return z.object({ sha: z.string() }).parse(merged).sha
+    try {
+      const request = { merge_method: method, sha: commit }
+      return (await this.#call('PUT', `pulls/${number}/merge`, mergedSchema, request)).sha
+    } catch (error) {
+      const isAboutMethod = error instanceof GitHubRefusal && ABOUT_METHOD.test(error.message)
+      throw isAboutMethod ? new MethodRefused(error.message) : error
+    }
   }
 
   #toPullRequest(pull: z.output<typeof pullSchema>): PullRequest {
@@ -147,7 +155,12 @@ export class GitHubForge implements Forge {
     }
   }
 
-  #call(method: string, path: string, body?: object): Promise<unknown> {
-    return this.#api.rest(method, `repos/${this.#repository}/${path}`, body)
+  #call<Schema extends z.ZodType>(
+    method: string,
+    path: string,
+    reply: Schema,
+    body?: object,
+  ): Promise<z.output<Schema>> {
+    return this.#api.rest({ method, path: `repos/${this.#repository}/${path}`, body }, reply)
   }
 }

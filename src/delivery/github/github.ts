@@ -1,39 +1,22 @@
 import { SECOND } from '../../platform/clock.ts'
 import { findProgram } from '../../platform/environment.ts'
 import { runProcess } from '../../platform/process.ts'
-import { gitOrNull } from '../../workspaces/git.ts'
-import { findRemote } from '../../workspaces/repository.ts'
-import type { Forge } from '../forge.ts'
+import type { Forge, ForgeKind } from '../forge.ts'
 import { GH_ENVIRONMENT } from './api.ts'
 import { GitHubForge } from './github-forge.ts'
 import { parsePullUrl, parseRemoteUrl, type RemoteAddress } from './remote-url.ts'
 
-/** The repository's remote, if it is on github.com or on a host that `gh` is logged in to. */
-export async function findForge(repoPath: string): Promise<Forge | null> {
-  const remote = await findRemote(repoPath)
-  if (!remote) return null
-  // As written first: `insteadOf` may point at a mirror. Expanded second: it may also be a shorthand.
-  const written = await gitOrNull(repoPath, ['config', '--get', `remote.${remote}.url`])
-  const expanded = await gitOrNull(repoPath, ['remote', 'get-url', remote])
-  for (const url of new Set([written, expanded])) {
-    const address = url && parseRemoteUrl(url)
-    const host = address && (await findGitHubHost(address))
-    if (address && host) return new GitHubForge(host, address.repository)
-  }
-  return null
+/** github.com, and any host that `gh` is logged in to. */
+export const github: ForgeKind = {
+  atRemote: (url) => open(parseRemoteUrl(url)),
+  atPull: (address) => open({ ...address, isSsh: false }),
+  parsePullUrl,
+  describeMissingLogin: (host) => `gh is not logged in to ${host}. Run \`gh auth login --hostname ${host}\`.`,
 }
 
-/** The repository that holds a pull request, whatever has become of the remote since. */
-export async function findForgeOfPull(url: string): Promise<Forge | null> {
-  const address = parsePullUrl(url)
-  const host = address && (await findGitHubHost({ ...address, isSsh: false }))
-  return address && host ? new GitHubForge(host, address.repository) : null
-}
-
-export function describeMissingForge(pullUrl: string): string {
-  const host = parsePullUrl(pullUrl)?.host
-  if (!host) return `${pullUrl} is no pull request on GitHub.`
-  return `gh is not logged in to ${host}. Run \`gh auth login --hostname ${host}\`.`
+async function open(address: RemoteAddress | null): Promise<Forge | null> {
+  const host = address && (await findGitHubHost(address))
+  return host ? new GitHubForge(host, address.repository) : null
 }
 
 async function findGitHubHost(address: RemoteAddress): Promise<string | null> {

@@ -1,7 +1,6 @@
 import * as z from 'zod'
 import type { FullTicket } from '../../workspaces/tickets.ts'
-import type { RepositoryQueries } from './repository-queries.ts'
-import { webAddress } from './repository-queries.ts'
+import { linkOrNull, type RepositoryQueries } from './repository-queries.ts'
 
 const PAGE_SIZE = 100
 const MAX_PAGES = 10
@@ -10,7 +9,7 @@ const INSIDERS = ['OWNER', 'MEMBER', 'COLLABORATOR']
 const issueSchema = z.object({
   number: z.int(),
   title: z.string(),
-  html_url: webAddress,
+  html_url: linkOrNull,
   state: z.string(),
   body: z.string().nullish(),
   author_association: z.string().nullish(),
@@ -34,7 +33,7 @@ export async function readPlanIssues(
       page: `${page}`,
       ...(since && { since }),
     })
-    const found = z.array(issueSchema).parse(await api.rest('GET', `repos/${repository}/issues?${query}`))
+    const found = await api.rest({ path: `repos/${repository}/issues?${query}` }, z.array(issueSchema))
     for (const issue of found) if (!issue.pull_request) issues.set(issue.number, issue)
     if (found.length < PAGE_SIZE) break
   }

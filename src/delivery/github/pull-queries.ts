@@ -1,9 +1,10 @@
 import * as z from 'zod'
 import { now } from '../../platform/clock.ts'
+import { timestamp } from '../../protocol/fields.ts'
 import type { PullRequestStatus } from '../../protocol/pull-requests.ts'
 import type { Observation, PullHead } from '../forge.ts'
 import { checkFields, commitsSchema, readChecks } from './checks.ts'
-import { isoTime, nodesOf, type RepositoryQueries } from './repository-queries.ts'
+import { nodesOf, type RepositoryQueries } from './repository-queries.ts'
 
 /** GitHub ends a query after ten seconds, and checks and conflicts are slow to work out. */
 const BATCH = 25
@@ -30,7 +31,7 @@ const watched = z.object({
   headRefName: z.string(),
   baseRefName: z.string(),
   updatedAt: z.string(),
-  mergedAt: isoTime.nullable(),
+  mergedAt: timestamp.nullable(),
   mergeCommit: z.object({ oid: z.string() }).nullable(),
   reviews: z.object({ totalCount: z.int() }).nullable(),
   verdicts: nodesOf(z.object({ state: z.string() })).nullable(),

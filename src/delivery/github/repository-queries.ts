@@ -1,5 +1,7 @@
 import * as z from 'zod'
 import { PermanentFailure } from '../../platform/failures.ts'
+import { parseReply } from '../../platform/validation.ts'
+import { isWebAddress } from '../../protocol/values.ts'
 import type { GitHubApi } from './api.ts'
 
 export interface Query {
@@ -18,13 +20,11 @@ export function nodesOf<Node extends z.ZodType>(node: Node): z.ZodType<z.output<
     .transform(({ nodes }) => nodes.filter((entry) => entry !== null) as z.output<Node>[])
 }
 
-export const isoTime = z.string().transform((time) => new Date(time).toISOString())
-
 /** An address that is safe to put in a link, or null. */
-export const webAddress = z
+export const linkOrNull = z
   .string()
   .nullish()
-  .transform((url) => (url && /^https?:\/\//i.test(url) ? url : null))
+  .transform((url) => (url && isWebAddress(url) ? url : null))
 
 /** GraphQL queries about one repository. */
 export class RepositoryQueries {
@@ -49,9 +49,8 @@ export class RepositoryQueries {
     const values = Object.fromEntries(variables.map(([variable, [, value]]) => [variable, value]))
 
     const data = await this.api.graphql(`${text}\n${query.fragments ?? ''}`, values)
-    const reply = z.object({ repository: schema.nullable() }).safeParse(data)
-    if (!reply.success) throw new Error(`${this.api.host} sent a reply of an unexpected form.`)
-    const { repository } = reply.data as { repository: z.output<Schema> | null }
+    const reply = parseReply(this.api.host, z.object({ repository: schema.nullable() }), data)
+    const { repository } = reply as { repository: z.output<Schema> | null }
     if (repository !== null) return repository
     throw new PermanentFailure(
       `${this.api.host} has no repository ${this.repository} that gh's login may see.`,

@@ -5,7 +5,7 @@ import type { ConfigFile } from '../../platform/config/config-file.ts'
 import { RateLimited } from '../../platform/failures.ts'
 import { HelmError, messageOf } from '../../protocol/errors.ts'
 import type { Forge, Observation } from '../forge.ts'
-import { parsePullUrl } from '../github/remote-url.ts'
+import { parsePullUrl } from '../forges.ts'
 import type { PullRequestLinks } from '../links.ts'
 import { DeploymentWatch, isMerged } from './deployments.ts'
 import { linkLatePulls, mayGetLatePull } from './late-pulls.ts'
@@ -79,5 +79,5 @@ export class Looks {
 }
 
 function numberOf({ prUrl }: Item): number {
-  return parsePullUrl(prUrl ?? '')?.number ?? 0
+  return parsePullUrl(prUrl)?.number ?? 0
 }

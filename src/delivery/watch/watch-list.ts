@@ -2,8 +2,7 @@ import type { Item } from '../../items/item.ts'
 import { HOUR, MINUTE } from '../../platform/clock.ts'
 import { groupBy } from '../../platform/group-by.ts'
 import type { Forge } from '../forge.ts'
-import { findForge, findForgeOfPull } from '../github/find-forge.ts'
-import { parsePullUrl } from '../github/remote-url.ts'
+import { findForge, parsePullUrl, requireForgeOfPull } from '../forges.ts'
 import { isMerged, type Merged } from './deployments.ts'
 import { findPushed, mayGetLatePull } from './late-pulls.ts'
 
@@ -15,8 +14,8 @@ const SLOWEST_PACE = 30 * MINUTE
 export interface Watched {
   /** `host/owner/name` */
   name: string
-  /** Null while `gh` is not logged in to its host. */
-  forge: Forge | null
+  /** Asked only when a look is due, as it may start a program. Throws while there is no login for its host. */
+  requireForge(): Promise<Forge>
   items: Item[]
 }
 
@@ -52,7 +51,7 @@ export function dueForDeployments(merged: Merged[], intervalMs: number): Merged[
   return oldest ? merged.filter(({ deployState }) => deployState.mergedAt >= oldest) : []
 }
 
-/** Sorts Items by the repository to ask about them. Those that are not on GitHub are left out. */
+/** Sorts Items by the repository to ask about them. Those that are on no forge are left out. */
 export async function groupByForge(items: Item[]): Promise<Watched[]> {
   const groups = new Map<string, Watched>()
   const add = (group: Watched): void => {
@@ -60,18 +59,18 @@ export async function groupByForge(items: Item[]): Promise<Watched[]> {
     groups.set(key, { ...group, items: [...(groups.get(key)?.items ?? []), ...group.items] })
   }
   for (const [name, members] of groupBy(items, repositoryOfPull)) {
-    add({ name, forge: await findForgeOfPull(members[0]?.prUrl ?? ''), items: members })
+    add({ name, requireForge: () => requireForgeOfPull(members[0]?.prUrl ?? null), items: members })
   }
   const unlinked = items.filter(mayGetLatePull)
   for (const [repoPath, members] of groupBy(unlinked, ({ workspace }) => workspace?.repoPath)) {
     const pushed = await findPushed(repoPath, members)
     const forge = pushed.length > 0 && (await findForge(repoPath))
-    if (forge) add({ name: forge.name, forge, items: pushed })
+    if (forge) add({ name: forge.name, requireForge: async () => forge, items: pushed })
   }
   return [...groups.values()]
 }
 
 function repositoryOfPull({ prUrl }: Item): string | undefined {
-  const address = parsePullUrl(prUrl ?? '')
+  const address = parsePullUrl(prUrl)
   return address ? `${address.host}/${address.repository}` : undefined
 }

@@ -11,7 +11,7 @@ import type { Timers } from '../../platform/timers.ts'
 import type { WatchStatus } from '../../protocol/daemon.ts'
 import { HelmError, messageOf } from '../../protocol/errors.ts'
 import type { Forge } from '../forge.ts'
-import { describeMissingForge, findForge, findForgeOfPull } from '../github/find-forge.ts'
+import { findForge, requireForgeOfPull } from '../forges.ts'
 import { mayGetLatePull } from './late-pulls.ts'
 import type { Looks, Sighting } from './looks.ts'
 import { groupByForge, hasLapsed, paceOf, type Watched } from './watch-list.ts'
@@ -129,13 +129,13 @@ export class PullWatcher {
     return new Date(Date.parse(checkedAt) + pace).toISOString()
   }
 
-  async #lookIfDue({ name, forge, items }: Watched, isForced: boolean): Promise<void> {
+  async #lookIfDue({ name, requireForge, items }: Watched, isForced: boolean): Promise<void> {
     const { looks, log } = this.#dependencies
     const state = this.#repositories.get(name)
     if (!state || (!isForced && state.dueAt > now())) return
     const earlierError = state.error
     try {
-      if (!forge) throw new Error(describeMissingForge(items[0]?.prUrl ?? ''))
+      const forge = await requireForge()
       const checkedAt = now()
       const error = await this.#inTurn(forge, () => looks.atRepository(forge, items, isForced))
       Object.assign(state, { checkedAt, dueAt: this.#nextLook(items, checkedAt), failures: 0, error })
@@ -158,10 +158,4 @@ export class PullWatcher {
 
 function isWatched(item: Item): boolean {
   return item.watchedFrom !== null || mayGetLatePull(item)
-}
-
-async function requireForgeOfPull(url: string): Promise<Forge> {
-  const forge = await findForgeOfPull(url)
-  if (!forge) throw new HelmError('forge_failed', describeMissingForge(url))
-  return forge
 }

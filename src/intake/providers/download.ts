@@ -6,7 +6,7 @@ import { PermanentFailure } from '../../platform/failures.ts'
 import { messageOf } from '../../protocol/errors.ts'
 import type { TaskAttachment } from '../../protocol/items.ts'
 import { isPublicAddress, lookupPublic, notPublic } from './public-address.ts'
-import { readAtMost } from './reply.ts'
+import { readAtMost } from './read-at-most.ts'
 
 const MAX_REDIRECTS = 5
 

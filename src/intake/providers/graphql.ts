@@ -5,7 +5,7 @@ import { parseJson } from '../../platform/json.ts'
 import { parseReply } from '../../platform/validation.ts'
 import { messageOf } from '../../protocol/errors.ts'
 import { firstLine, truncate } from '../../protocol/text.ts'
-import { readAtMost } from './reply.ts'
+import { readAtMost } from './read-at-most.ts'
 
 const MAX_REPLY_BYTES = 16_000_000
 const MAX_REASON_LENGTH = 300

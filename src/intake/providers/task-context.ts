@@ -1,5 +1,6 @@
 import type { DescriptionBlock, TaskAttachment, TaskContext } from '../../protocol/items.ts'
 import { truncate } from '../../protocol/text.ts'
+import { isWebAddress } from '../../protocol/values.ts'
 
 /** How much of a task `read` gives. Lengths are in characters. */
 export const READ_LIMITS = {
@@ -76,7 +77,7 @@ function latestComments(comments: TaskParts['comments']): NonNullable<TaskContex
 
 function distinctAttachments(attachments: TaskAttachment[]): TaskAttachment[] {
   return [...new Map(attachments.map((attachment) => [attachment.url, attachment])).values()]
-    .filter(({ url }) => /^https?:\/\//i.test(url))
+    .filter(({ url }) => isWebAddress(url))
     .slice(0, READ_LIMITS.attachments)
     .map((file) => ({ ...file, name: truncate(file.name, READ_LIMITS.attachmentNameLength) }))
 }

@@ -1,4 +1,5 @@
 import type { TaskAttachment, TaskContext } from '../../../protocol/items.ts'
+import { isWebAddress } from '../../../protocol/values.ts'
 import { fileNameOf, toTaskContext } from '../task-context.ts'
 import type { WholeTask } from './operations.ts'
 import { blocksToMarkdown, richTextToBlocks, richTextToMarkdown } from './rich-text.ts'
@@ -38,7 +39,7 @@ export function contextOf(task: WholeTask): TaskContext {
 function filesOf(task: WholeTask): Map<string, TaskAttachment> {
   const files = new Map<string, TaskAttachment>()
   for (const { id, file } of task.description?.references ?? []) {
-    if (!file?.url || !/^https?:\/\//i.test(file.url)) continue
+    if (!file?.url || !isWebAddress(file.url)) continue
     const name = file.fileName || fileNameOf(file.url)
     files.set(id, { name, url: file.url, ...(file.fileType && { contentType: file.fileType }) })
   }

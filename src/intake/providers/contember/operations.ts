@@ -1,5 +1,5 @@
 import * as z from 'zod'
-import { timestamp } from '../reply.ts'
+import { timestamp } from '../../../protocol/fields.ts'
 import { READ_LIMITS } from '../task-context.ts'
 
 export const PAGE_SIZE = 50

@@ -1,4 +1,4 @@
-import { findForge } from '../../../delivery/github/find-forge.ts'
+import { findForge } from '../../../delivery/forges.ts'
 import { PermanentFailure } from '../../../platform/failures.ts'
 import type { ProjectConfig } from '../../../protocol/config.ts'
 import type { TaskAttachment, TaskContext } from '../../../protocol/items.ts'

@@ -2,9 +2,8 @@ import * as z from 'zod'
 import { GitHubApi, GitHubRefusal } from '../../../delivery/github/api.ts'
 import { SECOND } from '../../../platform/clock.ts'
 import { PermanentFailure } from '../../../platform/failures.ts'
-import { parseReply } from '../../../platform/validation.ts'
+import { timestamp, webAddress } from '../../../protocol/fields.ts'
 import type { TaskDraft } from '../provider.ts'
-import { pageAddress, timestamp } from '../reply.ts'
 import { READ_LIMITS } from '../task-context.ts'
 import { splitPlace } from './issue-address.ts'
 
@@ -19,7 +18,7 @@ const issueSchema = z.object({
   id: z.int(),
   number: z.int(),
   title: z.string(),
-  html_url: pageAddress,
+  html_url: webAddress,
   state: z.string(),
   updated_at: timestamp,
   body: text,
@@ -88,12 +87,13 @@ export class RepositoryIssues {
   }
 
   async addComment(issue: Issue, body: string): Promise<void> {
-    await this.#api.rest('POST', this.#path(`issues/${issue.number}/comments`), { body })
+    const path = this.#path(`issues/${issue.number}/comments`)
+    await this.#api.rest({ method: 'POST', path, body: { body } }, z.unknown())
   }
 
-  async create({ title, description }: TaskDraft, labels: string[]): Promise<Issue> {
-    const reply = await this.#api.rest('POST', this.#path('issues'), { title, body: description, labels })
-    return parseReply(this.#api.host, issueSchema, reply)
+  create({ title, description }: TaskDraft, labels: string[]): Promise<Issue> {
+    const body = { title, body: description, labels }
+    return this.#api.rest({ method: 'POST', path: this.#path('issues'), body }, issueSchema)
   }
 
   /** Reads until the times move past `from`, and returns the time to go on from. Null at the end of the list. */
@@ -128,16 +128,11 @@ export class RepositoryIssues {
   }
 
   async #ownLogin(): Promise<string> {
-    return parseReply(this.#api.host, user, await this.#api.rest('GET', 'user')).login
+    return (await this.#api.rest({ path: 'user' }, user)).login
   }
 
-  async #get<Schema extends z.ZodType>(
-    path: string,
-    schema: Schema,
-    accept?: string,
-  ): Promise<z.output<Schema>> {
-    const reply = await this.#api.rest('GET', this.#path(path), undefined, accept)
-    return parseReply(this.#api.host, schema, reply)
+  #get<Schema extends z.ZodType>(path: string, schema: Schema, accept?: string): Promise<z.output<Schema>> {
+    return this.#api.rest({ path: this.#path(path), accept }, schema)
   }
 
   #path(path: string): string {

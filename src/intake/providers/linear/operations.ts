@@ -1,5 +1,5 @@
 import * as z from 'zod'
-import { pageAddress, timestamp } from '../reply.ts'
+import { timestamp, webAddress } from '../../../protocol/fields.ts'
 import { READ_LIMITS } from '../task-context.ts'
 
 const PAGE_SIZE = 50
@@ -15,7 +15,7 @@ const issue = z.object({
   id: z.string(),
   identifier: z.string(),
   title: z.string(),
-  url: pageAddress,
+  url: webAddress,
   updatedAt: timestamp,
   team: z.object({ key: z.string(), organization: z.object({ urlKey: z.string() }) }),
 })
