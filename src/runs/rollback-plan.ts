@@ -10,7 +10,7 @@ import type { Checkpoint } from '../protocol/ledger/checkpoints.ts'
 import { listSome, shortCommit } from '../protocol/text.ts'
 import { followRename } from '../workspaces/commit.ts'
 import { listChangedPaths } from '../workspaces/diff.ts'
-import { currentBranch, gitPath, headCommit, isAncestor } from '../workspaces/git.ts'
+import { currentBranch, gitFolders, headCommit, isAncestor } from '../workspaces/git.ts'
 import { isAmong } from '../workspaces/ownership.ts'
 import { foldersAbove } from '../workspaces/snapshots/entries.ts'
 import { findUnfinishedOperation, haveSameTree, readChanges } from '../workspaces/status.ts'
@@ -46,7 +46,7 @@ export async function planRollback(aim: Aim): Promise<RollbackPlan> {
   const { path } = workspace
   const operation = await findUnfinishedOperation(path)
   if (operation) throw refusal(aim, `${path} is in the middle of a ${operation}. Finish or abort it first.`)
-  const lock = await gitPath(path, 'index.lock')
+  const lock = join((await gitFolders(path)).own, 'index.lock')
   if (existsSync(lock)) throw refusal(aim, `Git is at work there. If it is not, remove ${lock}.`)
   const branch = await followRename(workspace)
   if (branch && (await currentBranch(path)) !== branch) {

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync } from 'node:fs'
-import { dirname } from 'node:path'
+import { dirname, join } from 'node:path'
 import { readIfExists } from '../platform/files.ts'
-import { gitPath } from './git.ts'
+import { gitFolders } from './git.ts'
 
 const HELM_PATTERNS = ['.helm-*', '.vigil-*', '.mcp.json', '/docs/plans/*/solver-result.json']
 
@@ -27,7 +27,7 @@ export function excludeFiles(repoPath: string, paths: readonly string[]): Promis
 /** Uses `info/exclude`, which is not versioned, so the user's `.gitignore` stays theirs. */
 async function addExcludes(repoPath: string, patterns: readonly string[]): Promise<void> {
   if (patterns.length === 0) return
-  const path = await gitPath(repoPath, 'info/exclude')
+  const path = join((await gitFolders(repoPath)).shared, 'info/exclude')
   const existing = readIfExists(path) ?? ''
   const missing = patterns.filter((pattern) => !existing.split(/\r?\n/).includes(pattern))
   if (missing.length === 0) return

@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs'
-import { resolve } from 'node:path'
 import { MINUTE } from '../platform/clock.ts'
 import type { Environment } from '../platform/environment.ts'
+import { realPath } from '../platform/files.ts'
 import { type ProcessOptions, type ProcessResult, runProcess } from '../platform/process.ts'
 import { HelmError } from '../protocol/errors.ts'
 import { lastLines } from '../protocol/text.ts'
 import { INERT_GIT, wasSandboxed } from './confinement/mark.ts'
+import { type GitFolders, readGitFolders } from './git-folders.ts'
 import { readLooseBranch, readLooseHead } from './loose-refs.ts'
 
 export type GitOptions = Omit<ProcessOptions, 'cwd'>
@@ -94,9 +95,11 @@ export async function isBareRepository(cwd: string): Promise<boolean> {
   return (await gitOrNull(cwd, ['rev-parse', '--is-bare-repository'])) === 'true'
 }
 
-/** Where git keeps one of its own files, whatever the repository's layout. */
-export async function gitPath(cwd: string, name: string): Promise<string> {
-  return resolve(cwd, await git(cwd, ['rev-parse', '--git-path', name]))
+/** Where git keeps its own files, whatever the repository's layout. */
+export async function gitFolders(cwd: string): Promise<GitFolders> {
+  const ask = async (flag: string): Promise<string> =>
+    realPath(await git(cwd, ['rev-parse', '--path-format=absolute', flag]))
+  return readGitFolders(cwd) ?? { own: await ask('--git-dir'), shared: await ask('--git-common-dir') }
 }
 
 /** Keeps a commit reachable under `refs/helm/`, whatever becomes of its branch. */

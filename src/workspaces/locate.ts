@@ -1,7 +1,7 @@
 import { existsSync, lstatSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { ifExists, realPath } from '../platform/files.ts'
-import { git, gitOrNull, gitPath, tryGit } from './git.ts'
+import { git, gitFolders, gitOrNull, tryGit } from './git.ts'
 import { findCommonFolder } from './repository.ts'
 import type { Workspace } from './workspace.ts'
 
@@ -35,7 +35,7 @@ export async function locateWorktree(workspace: Workspace): Promise<string | nul
     const place = candidate && realPath(candidate)
     if (!place || !(await isWorktreeOf(repoPath, place))) continue
     // Git knows a worktree by the name of its first folder, which tells Helm's from one of the user's own.
-    if (basename(await gitPath(place, '.')).startsWith(basename(path))) return place
+    if (basename((await gitFolders(place)).own).startsWith(basename(path))) return place
   }
   return null
 }

@@ -1,9 +1,10 @@
 import { expect, onTestFinished, test } from 'vitest'
 import { Sandbox } from '../../test/support/sandbox.ts'
-import { branchTip, branchTips, currentBranch, headCommit } from './git.ts'
+import { branchTip, branchTips, currentBranch, gitFolders, headCommit } from './git.ts'
+import { readGitFolders } from './git-folders.ts'
 import { readLooseBranch, readLooseHead } from './loose-refs.ts'
 
-test('refs read from their files are those that git gives, and git is asked for the rest', async () => {
+test('refs and folders read from their files are those that git gives, and git is asked for the rest', async () => {
   const box = new Sandbox()
   onTestFinished(() => box.remove())
   const repo = box.repository('app', { 'src/a.txt': 'a' })
@@ -12,6 +13,11 @@ test('refs read from their files are those that git gives, and git is asked for 
   box.git(repo, 'worktree', 'add', '-b', 'topic/café', worktree)
   const second = box.commit(worktree, { 'b.txt': 'b' })
   box.git(repo, 'symbolic-ref', 'refs/heads/alias', 'refs/heads/main')
+
+  const folders = { own: `${repo}/.git/worktrees/work-tree`, shared: `${repo}/.git` }
+  expect(readGitFolders(worktree)).toEqual(folders)
+  expect(readGitFolders(`${worktree}/src`)).toBeNull()
+  expect(await gitFolders(`${worktree}/src`)).toEqual(folders)
 
   expect(readLooseHead(repo)).toEqual({ branch: 'main', commit: first })
   expect(readLooseHead(worktree)).toEqual({ branch: 'topic/café', commit: second })

@@ -1,6 +1,5 @@
-import { statSync } from 'node:fs'
 import { SECOND } from '../platform/clock.ts'
-import { ifExists, realPath } from '../platform/files.ts'
+import { isFolder, realPath } from '../platform/files.ts'
 import { KeyedMutex } from '../platform/mutex.ts'
 import type { ProcessResult } from '../platform/process.ts'
 import { HelmError } from '../protocol/errors.ts'
@@ -15,6 +14,7 @@ import {
   isBareRepository,
   tryGit,
 } from './git.ts'
+import { readGitFolders } from './git-folders.ts'
 
 const USUAL_BASE_BRANCHES = ['main', 'master', 'trunk', 'develop']
 const FETCH_TIMEOUT = 120 * SECOND
@@ -24,7 +24,7 @@ export const repositoryLocks = new KeyedMutex()
 
 /** The top of the checkout, or of the bare repository, that holds `path`. */
 export async function findRepositoryRoot(path: string): Promise<string> {
-  if (!ifExists(() => statSync(path))?.isDirectory()) {
+  if (!isFolder(path)) {
     throw new HelmError('invalid_input', `${path} is not a folder. Give the path of a git repository.`)
   }
   const top = await tryGit(path, ['rev-parse', '--show-toplevel'])
@@ -39,7 +39,9 @@ export async function findRepositoryRoot(path: string): Promise<string> {
 
 /** The same for a repository and all of its worktrees; null outside git. */
 export async function findCommonFolder(path: string): Promise<string | null> {
-  if (!ifExists(() => statSync(path))?.isDirectory()) return null
+  if (!isFolder(path)) return null
+  const known = readGitFolders(path)
+  if (known) return known.shared
   const common = await gitOrNull(path, ['rev-parse', '--path-format=absolute', '--git-common-dir'])
   return common && realPath(common)
 }

@@ -4,7 +4,7 @@ import { ifExists, isOccupied } from '../platform/files.ts'
 import { HelmError } from '../protocol/errors.ts'
 import type { LeftOut } from '../protocol/ledger/checkpoints.ts'
 import { formatBytes } from '../protocol/text.ts'
-import { git, gitList, gitOrNull, gitPath, headCommit } from './git.ts'
+import { git, gitFolders, gitList, gitOrNull, headCommit } from './git.ts'
 import { Committed } from './snapshots/committed.ts'
 import { byPath, type Entry, type Found, type Stored, statInPlace, toEntry } from './snapshots/entries.ts'
 import { combine, readManifest, type TreeEntry, writeManifest } from './snapshots/manifest.ts'
@@ -54,7 +54,7 @@ export async function takeSnapshot(
   name: string,
   skip: (file: string) => boolean,
 ): Promise<string> {
-  const [head, store] = await Promise.all([headCommit(path), gitPath(path, '.')])
+  const [head, { own: store }] = await Promise.all([headCommit(path), gitFolders(path)])
   const { tracked, untracked } = await readChanges(path)
   const overlooked = await readOverlooked(path)
   const isSubmodule = (file: string): boolean => existsSync(join(path, file, '.git'))
@@ -70,7 +70,7 @@ export async function takeSnapshot(
 
   const stagedTree = await withScratch(async (scratch) => {
     const env = { GIT_INDEX_FILE: join(scratch, 'index') }
-    copyFileSync(await gitPath(path, 'index'), env.GIT_INDEX_FILE)
+    copyFileSync(join(store, 'index'), env.GIT_INDEX_FILE)
     // An index with conflicts has no tree; the files themselves still hold both sides.
     return (await gitOrNull(path, ['write-tree'], { env })) ?? `${head}^{tree}`
   })
@@ -103,7 +103,7 @@ export async function applySnapshot(path: string, snapshot: string): Promise<voi
     else if (entry) remove.push(entry)
   }
   const write = combine(changed, readManifest(await git(path, ['cat-file', 'commit', snapshot])))
-  await putBack(await gitPath(path, '.'), path, { remove, write })
+  await putBack((await gitFolders(path)).own, path, { remove, write })
   await git(path, ['read-tree', '--reset', '-i', `${snapshot}^2`])
 
   // Without its mark, a local edit that was never meant to be committed would be.

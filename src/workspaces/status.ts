@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { wasSandboxed } from './confinement/mark.ts'
-import { git, gitList, gitPath } from './git.ts'
+import { git, gitFolders, gitList } from './git.ts'
 
 export interface Changes {
   /** Tracked paths that differ from HEAD, staged or not. */
@@ -88,7 +88,7 @@ export async function readEmptyFolders(path: string): Promise<string[]> {
 
 /** The merge, rebase or the like that the checkout is in the middle of. */
 export async function findUnfinishedOperation(path: string): Promise<string | null> {
-  const gitFolder = await gitPath(path, '.')
+  const gitFolder = (await gitFolders(path)).own
   const markers = {
     MERGE_HEAD: 'merge',
     'rebase-merge': 'rebase',

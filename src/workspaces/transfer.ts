@@ -2,7 +2,7 @@ import { closeSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { isFolder } from '../platform/files.ts'
 import { HelmError } from '../protocol/errors.ts'
-import { branchTip, findCommit, git, gitPath, headCommit } from './git.ts'
+import { branchTip, findCommit, git, gitFolders, headCommit } from './git.ts'
 import { findUncommittedWork, isHelmsOwn } from './ownership.ts'
 import { applySnapshot, takeSnapshot } from './snapshot.ts'
 import { readManifest } from './snapshots/manifest.ts'
@@ -59,7 +59,7 @@ export async function restoreLooseWork(path: string, { loose, merge }: WorkState
   await git(path, ['add', '--all'])
   const removals = merge.unmerged.replace(/\d+ (\w+) \d(\t[^\0]+\0)/g, '0 $1$2')
   await git(path, ['update-index', '-z', '--index-info'], { input: removals + merge.unmerged })
-  writeFileSync(await gitPath(path, 'MERGE_HEAD'), `${merge.commit}\n`)
+  writeFileSync(join((await gitFolders(path)).own, 'MERGE_HEAD'), `${merge.commit}\n`)
 }
 
 /** Moves the branch and its files to `state`. Whatever is uncommitted is dropped, so the caller has saved it. */

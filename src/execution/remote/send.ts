@@ -7,7 +7,7 @@ import { HelmError } from '../../protocol/errors.ts'
 import { storedNameOf } from '../../protocol/items.ts'
 import { formatBytes } from '../../protocol/text.ts'
 import { copyFiles, noteCopies } from '../../workspaces/copy-files.ts'
-import { git, gitOrNull, gitPath } from '../../workspaces/git.ts'
+import { git, gitFolders, gitOrNull } from '../../workspaces/git.ts'
 import { copyPlan } from '../../workspaces/plan-files.ts'
 import { branchNameOf, findRemote, resolveBase } from '../../workspaces/repository.ts'
 import { withScratch } from '../../workspaces/snapshots/store.ts'
@@ -122,7 +122,7 @@ async function packParcel(run: Run): Promise<Parcel> {
     brief,
     attachments: Object.fromEntries(attachments),
     copies: readCopies(run),
-    excludes: readIfExists(await gitPath(path, 'info/exclude')) ?? '',
+    excludes: readIfExists(join((await gitFolders(path)).shared, 'info/exclude')) ?? '',
     gitConfig: Object.fromEntries(
       identity.split('\0').flatMap((entry) => (entry ? [entry.split('\n')] : [])),
     ),

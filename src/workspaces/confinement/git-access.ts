@@ -4,8 +4,9 @@ import { ifExists, isOccupied, readIfExists, realPath } from '../../platform/fil
 import type { Overlay, Policy } from '../../platform/sandbox/policy.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { shellLine } from '../../protocol/text.ts'
+import { findGitFolder } from '../git-folders.ts'
 import { findCommonFolder } from '../repository.ts'
-import { findGitFolder, markPath } from './mark.ts'
+import { markPath } from './mark.ts'
 
 /** On Linux a command has its own of these, so that a stash, a rebase or `git config` works and reaches nobody else. */
 const PRIVATE = /^(refs|logs|worktrees|config|rr-cache|FETCH_HEAD|.*\.lock)$/

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { ifExists } from '../../platform/files.ts'
 import { KeyedMutex } from '../../platform/mutex.ts'
-import { git, gitPath } from '../git.ts'
+import { git, gitFolders } from '../git.ts'
 
 const turns = new KeyedMutex()
 
@@ -12,7 +12,7 @@ const turns = new KeyedMutex()
  */
 export function packLooseObjects(repoPath: string): Promise<void> {
   return turns.run(repoPath, async () => {
-    const objects = await gitPath(repoPath, 'objects')
+    const objects = join((await gitFolders(repoPath)).shared, 'objects')
     const input = listLooseObjects(objects).join('\n')
     if (!input) return
     const flags = ['--quiet', '--incremental', '--non-empty']

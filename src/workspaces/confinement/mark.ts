@@ -1,5 +1,6 @@
-import { existsSync, lstatSync, readFileSync, writeFileSync } from 'node:fs'
-import { join, resolve } from 'node:path'
+import { existsSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { findGitFolder } from '../git-folders.ts'
 
 const MARK = 'helm-sandboxed'
 
@@ -10,14 +11,6 @@ export const INERT_GIT = [
   'submodule.recurse=false',
   'push.recurseSubmodules=no',
 ].flatMap((setting) => ['-c', setting])
-
-/** A linked worktree's own folder in the repository. Null for any other path. */
-export function findGitFolder(worktree: string): string | null {
-  const link = join(worktree, '.git')
-  if (!existsSync(link) || !lstatSync(link).isFile()) return null
-  const target = /^gitdir: (.+)/.exec(readFileSync(link, 'utf8'))?.[1]
-  return target ? resolve(worktree, target) : null
-}
 
 export function markPath(gitFolder: string): string {
   return join(gitFolder, MARK)
