@@ -134,6 +134,7 @@ test('from the start command to the agent', async () => {
 test.each([20, 200])('10 agents that write %i MB each', async (megabytes) => {
   const helm = await startQuietHelm({ concurrency: 10 })
   const call = keptAlive(helm.url, helm.token)
+  const bare = keptAlive(await addressOf(startBareServer(helm)))
   const gate = helm.gate('flood')
   helm.agent(`${gate.shell}
     yes "$(say "$(head -c 2000 /dev/zero | tr '\\0' y)")" | head -n ${megabytes * 480}
@@ -142,17 +143,22 @@ test.each([20, 200])('10 agents that write %i MB each', async (megabytes) => {
   await expect.poll(() => items.every((item) => helm.runs(item).length > 0)).toBe(true)
 
   gate.open()
-  const waits = []
-  for (let running = items.length; running > 0; await delay(10)) {
-    waits.push(
-      await timed(async () => {
-        running = dataOf(await call('/status')).queue.active
-      }),
-    )
+  let running = items.length
+  async function timeWhileRunning(request) {
+    const times = []
+    for (; running > 0; await delay(10)) times.push(await timed(request))
+    return times
   }
+  const [bareWaits, waits] = await Promise.all([
+    timeWhileRunning(() => bare('/')),
+    timeWhileRunning(async () => {
+      running = dataOf(await call('/status')).queue.active
+    }),
+  ])
   for (const item of items) expect(await helm.item(item)).toMatchObject({ status: 'review' })
   const name = `10 agents writing ${megabytes} MB each`
   printFigure(`${name}: peak memory`, mebibytesOf(helm.daemon.child.pid, 'VmHWM'), 'MiB', 150)
+  printTimes(`${name}: bare HTTP server`, bareWaits)
   printTimes(`${name}: /api/status`, waits)
   printFigure(`${name}: longest wait`, Math.max(...waits), 'ms', 30)
 })

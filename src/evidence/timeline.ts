@@ -37,7 +37,8 @@ export class Timeline {
       for (const [key, activity] of activities) {
         const result = this.#database.run(insert, item.id, attemptId, key, at, JSON.stringify(activity))
         if (result.changes === 0) continue
-        const entry = { ...activity, id: Number(result.lastInsertRowid), itemId: item.id, attemptId, at }
+        // Spread last: fields added after a spread give each object a shape of its own, which V8 keeps for long.
+        const entry = { id: Number(result.lastInsertRowid), itemId: item.id, attemptId, at, ...activity }
         this.#database.afterCommit(() => this.appended.emit({ profileId: item.profileId, entry }))
       }
     })

@@ -6,6 +6,8 @@ type Parameter = string | number | null
 
 /** In KiB. The system caches the file anyway, and the addon's default of 16 MB is never given back. */
 const SMALL_CACHE = 'PRAGMA cache_size = -1000'
+/** In pages. Requests wait while the log is written back, and the default of 1,000 takes some 20 ms. */
+const SHORT_CHECKPOINTS = 'PRAGMA wal_autocheckpoint = 250'
 
 /** The daemon's one connection. Statements are prepared once, and transactions nest. */
 export class Database {
@@ -24,6 +26,7 @@ export class Database {
   prepareForWriting(): void {
     this.script('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON')
     this.script(SMALL_CACHE)
+    this.script(SHORT_CHECKPOINTS)
   }
 
   script(sql: string): void {

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs'
 import { codeOf, HelmError } from '../protocol/errors.ts'
 import { MINUTE, SECOND } from './clock.ts'
 import { childEnvironment, describeMissingProgram, type Environment } from './environment.ts'
+import { takeTurn } from './turns.ts'
 
 /** A shell's exit code for a program that it can't find. */
 export const COMMAND_NOT_FOUND = 127
@@ -33,12 +34,13 @@ export interface ProcessResult {
  * Runs a short command without a shell and collects its output. It rejects only when the program can't be
  * started. Work that has to outlive the daemon is a step instead.
  */
-export function runProcess(
+export async function runProcess(
   program: string,
   args: readonly string[],
   options: ProcessOptions = {},
 ): Promise<ProcessResult> {
   const { cwd = '/', timeoutMs = MINUTE, signal } = options
+  await takeTurn()
   return new Promise((resolve, reject) => {
     // Detached, it has no terminal to prompt on, and its children can be ended with it.
     const child = spawn(program, args, {

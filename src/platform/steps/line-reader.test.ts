@@ -6,21 +6,21 @@ import { expect, onTestFinished, test } from 'vitest'
 import { chunkSizes, cut, seeded, textOf } from '../../../test/support/fuzz.ts'
 import { LineReader } from './line-reader.ts'
 
-test('a growing file gives the same lines wherever its writes end', async () => {
+test('a growing file gives the same lines wherever its writes end', () => {
   const folder = mkdtempSync(join(tmpdir(), 'helm-lines-'))
   onTestFinished(() => rmSync(folder, { recursive: true }))
   const path = join(folder, 'stdout')
-  const property = fc.asyncProperty(textOf([...'a\n\n\r\0é🙂']), chunkSizes, async (text, sizes) => {
+  const property = fc.property(textOf([...'a\n\n\r\0é🙂']), chunkSizes, (text, sizes) => {
     writeFileSync(path, '')
     const reader = new LineReader(path)
     const lines = []
     for (const chunk of cut(Buffer.from(text), sizes)) {
       appendFileSync(path, chunk)
-      lines.push(...(await reader.next()))
+      lines.push(...reader.next())
     }
-    await reader.close()
+    reader.close()
     const expected = text === '' ? [] : text.replace(/\n$/, '').split('\n')
     expect([...lines, ...reader.rest()].map((line) => line.text)).toEqual(expected)
   })
-  await fc.assert(property, seeded(40))
+  fc.assert(property, seeded(40))
 })

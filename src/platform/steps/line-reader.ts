@@ -1,4 +1,4 @@
-import { type FileHandle, open } from 'node:fs/promises'
+import { closeSync, openSync, readSync } from 'node:fs'
 
 const CHUNK_BYTES = 64 * 1024
 const MAX_LINE_BYTES = 4 * 1024 * 1024
@@ -15,7 +15,7 @@ export interface Line {
 export class LineReader {
   readonly #path: string
   readonly #buffer = Buffer.allocUnsafe(CHUNK_BYTES)
-  #file: FileHandle | undefined
+  #descriptor: number | undefined
   #position = 0
   #pending: Buffer[] = []
   #pendingBytes = 0
@@ -25,9 +25,9 @@ export class LineReader {
   }
 
   /** The lines completed by the next chunk, or null at the present end of the file. */
-  async next(): Promise<Line[] | null> {
-    this.#file ??= await open(this.#path, 'r')
-    const { bytesRead } = await this.#file.read(this.#buffer, 0, CHUNK_BYTES, this.#position)
+  next(): Line[] | null {
+    this.#descriptor ??= openSync(this.#path, 'r')
+    const bytesRead = readSync(this.#descriptor, this.#buffer, 0, CHUNK_BYTES, this.#position)
     if (bytesRead === 0) return null
     this.#position += bytesRead
 
@@ -53,8 +53,8 @@ export class LineReader {
     return this.#pendingBytes > 0 ? [this.#takePending()] : []
   }
 
-  async close(): Promise<void> {
-    await this.#file?.close()
+  close(): void {
+    if (this.#descriptor !== undefined) closeSync(this.#descriptor)
   }
 
   #keep(bytes: Buffer): void {

@@ -6,6 +6,7 @@ import { SECOND } from '../clock.ts'
 import { childEnvironment, type Environment } from '../environment.ts'
 import { ifExists } from '../files.ts'
 import { explainSpawnError } from '../process.ts'
+import { takeTurn } from '../turns.ts'
 import { endSurvivors, isWrapperRunning, STEP_VARIABLE } from './identity.ts'
 import { type Line, LineReader } from './line-reader.ts'
 import { StepFiles, type StopReason } from './step-files.ts'
@@ -58,12 +59,16 @@ export async function runStep(step: Step, observer: StepObserver = {}): Promise<
 
   const output = new LineReader(files.path('stdout'))
   const stop = (reason: StopReason): void => files.requestStop(reason)
+  function relayChunk(): boolean {
+    const lines = output.next()
+    if (lines) observer.onLines?.(lines, stop)
+    enforceLimits(files, observer.signal)
+    return lines !== null
+  }
   async function readOutput(): Promise<void> {
     if (!observer.onLines) return
-    for (let lines = await output.next(); lines; lines = await output.next()) {
-      observer.onLines(lines, stop)
-      enforceLimits(files, observer.signal)
-    }
+    do await takeTurn()
+    while (relayChunk())
   }
 
   try {
@@ -72,7 +77,7 @@ export async function runStep(step: Step, observer: StepObserver = {}): Promise<
     await readOutput()
     observer.onLines?.(output.rest(), stop)
   } finally {
-    await output.close()
+    output.close()
   }
   return { exitCode: files.exitCode(), stopped: files.stopReason(), durationMs: files.durationMs(), files }
 }
@@ -117,6 +122,7 @@ export function wrapperArguments(step: Step, files: StepFiles): string[] {
 }
 
 async function launch(step: Step, files: StepFiles): Promise<void> {
+  await takeTurn()
   const wrapper = spawn('/bin/sh', wrapperArguments(step, files), {
     cwd: step.cwd,
     env: childEnvironment({ ...step.env, PWD: step.cwd, [STEP_VARIABLE]: step.folder }),
