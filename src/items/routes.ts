@@ -1,4 +1,4 @@
-import { createRoutes, type Routes, readBody, readQuery, reply } from '../platform/http.ts'
+import { createRoutes, type Routes, readBody, readQuery, reply, replyInSlices } from '../platform/http.ts'
 import type { Profiles } from '../profiles/profiles.ts'
 import { HelmError } from '../protocol/errors.ts'
 import {
@@ -31,10 +31,10 @@ export function itemRoutes({ handlers, present, profiles, dataFolder }: Dependen
   const routes = createRoutes()
 
   /** List Items. With no parameter: every open one, then the latest 50 Done or Cancelled. */
-  routes.get('/items', async (context) => {
+  routes.get('/items', (context) => {
     const store = handlers.storeOf(context)
-    const items = await noteMovedBranches(store.list(readQuery(context, listItemsQuery)), store)
-    return reply(context, items.map(toRow))
+    const items = store.list(readQuery(context, listItemsQuery))
+    return replyInSlices(context, items, async (slice) => (await noteMovedBranches(slice, store)).map(toRow))
   })
 
   /** Find the Item of a tracker's task. */

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { now } from '../platform/clock.ts'
 import type { Database } from '../platform/database.ts'
 import { Signal } from '../platform/signal.ts'
+import { slicesOf } from '../platform/slices.ts'
 import { HelmError } from '../protocol/errors.ts'
 import type { ItemEvent, RunContextRevision } from '../protocol/items.ts'
 import type { ListItemsQuery } from '../protocol/requests.ts'
@@ -14,6 +15,7 @@ import { BY_AGE, type Condition, planSearch } from './search.ts'
 const DEFAULT_PAGE_SIZE = 50
 const MAX_OPEN_LISTED = 20_000
 const NEWEST_FIRST = 'ORDER BY updated_at DESC, number DESC LIMIT ? OFFSET ?'
+const READ_AT_ONCE = 100
 const KEPT_REVISIONS = 50
 
 export interface EventDraft {
@@ -158,13 +160,24 @@ export class ItemStore {
   }
 
   /** Every open Item, then the latest archived ones; or with any filter, a page by age. Siblings stay together. */
-  list(query: ListItemsQuery): Item[] {
+  list(query: ListItemsQuery): Iterable<Item> {
     const isPage = Object.values(query).some((value) => value !== undefined)
-    return this.#withSiblings(isPage ? this.#page(query) : [...this.open(), ...this.archived({})])
+    return this.#withSiblings(isPage ? this.#page(query) : this.#openAndLatest())
   }
 
+  /** Newest first. */
   open(): Item[] {
-    return this.#select(`status NOT IN ('done', 'cancelled') ${NEWEST_FIRST}`, MAX_OPEN_LISTED, 0)
+    return [...this.eachOpen()]
+  }
+
+  /** The same, for a reader that need not hold them all. They are chosen at once, and read as they are asked for. */
+  *eachOpen(): Generator<Item> {
+    const choose = `SELECT number FROM items WHERE profile_id = ? AND status NOT IN ('done', 'cancelled') ${NEWEST_FIRST}`
+    const open = this.#database.all<{ number: number }>(choose, this.profileId, MAX_OPEN_LISTED, 0)
+    const read = 'SELECT data FROM json_each(?) CROSS JOIN items ON number = value'
+    for (const slice of slicesOf(open, READ_AT_ONCE)) {
+      yield* this.#database.documents<Item>(read, JSON.stringify(slice.map(({ number }) => number)))
+    }
   }
 
   changedSince(time: string): Item[] {
@@ -357,15 +370,20 @@ export class ItemStore {
     )
   }
 
-  #withSiblings(items: Item[]): Item[] {
-    const byId = new Map(items.map((item) => [item.id, item]))
-    const ordered = new Map<string, Item>()
+  *#openAndLatest(): Generator<Item> {
+    const latest = this.archived({})
+    yield* this.eachOpen()
+    yield* latest
+  }
+
+  *#withSiblings(items: Iterable<Item>): Generator<Item> {
+    const listedGroups = new Set<string>()
     for (const item of items) {
-      for (const id of item.group?.siblingIds ?? [item.id]) {
-        const sibling = ordered.get(id) ?? byId.get(id) ?? this.find(id)
-        if (sibling) ordered.set(id, sibling)
+      if (!item.group) yield item
+      else if (!listedGroups.has(item.group.id)) {
+        listedGroups.add(item.group.id)
+        yield* item.group.siblingIds.flatMap((id) => this.find(id) ?? [])
       }
     }
-    return [...ordered.values()]
   }
 }

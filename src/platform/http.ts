@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises'
 import type { HttpBindings } from '@hono/node-server'
 import { type Context, Hono } from 'hono'
 import type * as z from 'zod'
@@ -6,9 +5,11 @@ import { HelmError, messageOf } from '../protocol/errors.ts'
 import { formatCount } from '../protocol/text.ts'
 import { LIMITS } from '../protocol/values.ts'
 import { readBounded } from './read-bounded.ts'
+import { slicesOf } from './slices.ts'
+import { takeTurn } from './turns.ts'
 import { validate } from './validation.ts'
 
-const LIST_SLICE = 200
+const LIST_SLICE = 100
 
 /** Who is calling, as access control has established it. */
 export type Caller =
@@ -33,24 +34,40 @@ export function createRoutes(): Routes {
 }
 
 export function reply(context: ApiContext, data: unknown, status: 200 | 201 = 200): Response {
-  if (!Array.isArray(data) || data.length <= LIST_SLICE) return context.json({ data }, status)
-  return context.body(inSlices(data), status, { 'content-type': 'application/json' })
+  return context.json({ data }, status)
 }
 
-/** So that a long list holds up no other request, and is never one huge string. */
-function inSlices(list: readonly unknown[]): ReadableStream<Uint8Array> {
-  let sent = 0
-  return new ReadableStream({
-    async pull(controller) {
-      await setImmediate()
-      const entries = JSON.stringify(list.slice(sent, sent + LIST_SLICE)).slice(1, -1)
-      controller.enqueue(Buffer.from(sent === 0 ? `{"data":[${entries}` : `,${entries}`))
-      sent += LIST_SLICE
-      if (sent < list.length) return
-      controller.enqueue(Buffer.from(']}'))
-      controller.close()
+/**
+ * For a list that may be very long. Its entries are read, presented and sent a slice at a time, so that it holds up no
+ * other request and is never in memory as a whole.
+ */
+export async function replyInSlices<Entry>(
+  context: ApiContext,
+  entries: Iterable<Entry>,
+  present: (slice: Entry[]) => Promise<unknown[]>,
+): Promise<Response> {
+  const slices = slicesOf(entries, LIST_SLICE)
+  const first = await present(slices.next().value ?? [])
+  if (first.length < LIST_SLICE) return reply(context, first)
+
+  const body = new ReadableStream<Uint8Array>({
+    start(stream) {
+      stream.enqueue(Buffer.from('{"data":['))
+      stream.enqueue(withoutBrackets(first))
+    },
+    async pull(stream) {
+      await takeTurn()
+      const slice = slices.next().value
+      stream.enqueue(Buffer.from(slice ? ',' : ']}'))
+      if (slice) stream.enqueue(withoutBrackets(await present(slice)))
+      else stream.close()
     },
   })
+  return context.body(body, 200, { 'content-type': 'application/json' })
+}
+
+function withoutBrackets(list: unknown[]): Buffer {
+  return Buffer.from(JSON.stringify(list)).subarray(1, -1)
 }
 
 /** Knowledge briefs, and the logs in which an agent echoes them, are for the CLI and the app alone. */

@@ -77,6 +77,20 @@ describe('creating', () => {
     expect((await helm.get('/items?limit=1&offset=1')).map(({ id }) => id)).toEqual(ids)
   })
 
+  test('a list that is sent in slices is whole and in order, wherever it ends', async () => {
+    const helm = await startHelm({ project: { baseBranch: 'main' } })
+    const listed = async () => (await helm.get('/items')).map(({ id }) => id)
+    const ids = []
+    while (ids.length < 200) {
+      const siblings = await helm.add({ title: 'Füße 🙂', parallelism: ids.length < 192 ? 3 : 8 })
+      ids.unshift(...siblings.map(({ id }) => id))
+    }
+    expect(await listed()).toEqual(ids)
+    const last = await helm.add()
+    expect(await listed()).toEqual([last.id, ...ids])
+    expect((await helm.get('/board')).cards).toHaveLength(201)
+  })
+
   test('makes a draft, which runs only once it has a project', async () => {
     const helm = await startHelm()
     const draft = await helm.add({ projectSlug: undefined })

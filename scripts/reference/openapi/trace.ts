@@ -89,6 +89,7 @@ export function traceRoute(call: ts.CallExpression, source: Source): Trace {
     if (name === 'reply') {
       trace.replies.push({ statuses: third ? statusesOf(third, args) : [200], data: typeOf(second, args) })
     }
+    if (name === 'replyInSlices' && third) trace.replies.push({ statuses: [200], data: resultOf(third) })
   }
 
   function noteTags(node: ts.Node): void {
@@ -147,6 +148,14 @@ export function traceRoute(call: ts.CallExpression, source: Source): Trace {
     const declaration = source.declarationOf(expression)
     const value = declaration && ts.isVariableDeclaration(declaration) ? declaration.initializer : undefined
     return value ? typeOf(value, args) : type
+  }
+
+  function resultOf(callback: ts.Expression): ts.Type {
+    const [signature] = checker.getTypeAtLocation(callback).getCallSignatures()
+    const result = signature && checker.getAwaitedType(signature.getReturnType())
+    if (!result)
+      throw new Stop(`\`${callback.getText()}\` must be a function that gives the entries of the reply.`)
+    return result
   }
 
   noteTags(call.parent)
