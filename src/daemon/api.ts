@@ -9,10 +9,9 @@ import { itemRoutes } from '../items/routes.ts'
 import { knowledgeRoutes } from '../knowledge/routes.ts'
 import { planningRoutes } from '../planning/routes.ts'
 import { createRoutes, type Routes } from '../platform/http.ts'
-import { asStorageError } from '../platform/storage-errors.ts'
 import { profileRoutes } from '../profiles/routes.ts'
 import { projectRoutes } from '../projects/routes.ts'
-import { ERROR_STATUS, HelmError, messageOf } from '../protocol/errors.ts'
+import { ERROR_STATUS, HelmError } from '../protocol/errors.ts'
 import { reviewRoutes } from '../review/routes.ts'
 import { runRoutes } from '../runs/routes.ts'
 import { terminalRoutes } from '../terminals/routes.ts'
@@ -26,6 +25,7 @@ import type { McpPort } from './mcp/own-port.ts'
 import { mcpRoutes } from './mcp/routes.ts'
 import { mcpSetupRoutes } from './mcp/setup-routes.ts'
 import { pollRoutes } from './poll-routes.ts'
+import { refusalFor } from './refusal.ts'
 import type { Services } from './services.ts'
 
 export function createApi(services: Services, mcpPort: McpPort): Routes {
@@ -69,14 +69,7 @@ export function createApi(services: Services, mcpPort: McpPort): Routes {
     throw new HelmError('not_found', `There is no route ${context.req.method} ${context.req.path}.`)
   })
   api.onError((error, context) => {
-    let refusal = error instanceof HelmError ? error : asStorageError(error)
-    if (!refusal) {
-      log.error(`${context.req.method} ${context.req.path} failed.`, error)
-      refusal = new HelmError(
-        'internal',
-        `Helm failed: ${messageOf(error)}. \`helm logs --err\` has the details.`,
-      )
-    }
+    const refusal = refusalFor(error, `${context.req.method} ${context.req.path}`, log)
     return context.json(
       { error: refusal.message, code: refusal.code, ...refusal.extra },
       ERROR_STATUS[refusal.code],

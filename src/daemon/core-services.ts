@@ -150,7 +150,6 @@ export function createCore(foundation: Foundation): CoreServices {
 
   const workers = new WorkerPool(foundation)
   const solver = createSolver({
-    ...foundation,
     workers,
     agentVariables: (job) => ({
       HELM_URL: foundation.info().url,

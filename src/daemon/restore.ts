@@ -1,12 +1,11 @@
 import { chmodSync, existsSync, renameSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { setTimeout as delay } from 'node:timers/promises'
 import { glob } from 'tinyglobby'
 import { Database } from '../platform/database.ts'
 import { makePrivateFolder, readIfExists, realPath, writePrivateFile } from '../platform/files.ts'
 import { lockDataFolder } from '../platform/lock.ts'
 import { CONFIG_FILE, DATABASE_FILE } from '../platform/paths.ts'
-import { isStepRunning } from '../platform/steps/step.ts'
+import { isStepRunning, untilStepEnds } from '../platform/steps/step.ts'
 import { StepFiles } from '../platform/steps/step-files.ts'
 import { asStorageError } from '../platform/storage-errors.ts'
 import { codeOf, HelmError } from '../protocol/errors.ts'
@@ -77,7 +76,7 @@ async function endLiveSteps(dataFolder: string, stopsRuns: boolean): Promise<voi
       )
     }
     files.requestStop('cancelled')
-    while (await isStepRunning(files)) await delay(50)
+    await untilStepEnds(files)
   }
 }
 

@@ -1,13 +1,10 @@
 import type { Job, Solver } from '../execution/job.ts'
 import { createLocalSolver } from '../execution/local-solver.ts'
 import type { Reach } from '../execution/remote/contact.ts'
-import type { ConfigFile } from '../platform/config/config-file.ts'
 import type { Environment } from '../platform/environment.ts'
 import type { SolverType } from '../protocol/values.ts'
 
 interface Dependencies {
-  dataFolder: string
-  config: ConfigFile
   workers: Reach
   /** What an agent on this machine is told, such as its token. */
   agentVariables(job: Job): Environment

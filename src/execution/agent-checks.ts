@@ -1,8 +1,7 @@
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { setTimeout as delay } from 'node:timers/promises'
 import { ifExists } from '../platform/files.ts'
-import { isStepRunning } from '../platform/steps/step.ts'
+import { untilStepEnds } from '../platform/steps/step.ts'
 import { StepFiles } from '../platform/steps/step-files.ts'
 
 const STEP_PREFIX = 'agent-check-'
@@ -19,7 +18,7 @@ export async function stopAgentChecks(folder: string): Promise<string[]> {
   for (const files of steps) {
     if (files.exitCode() === null) files.requestStop('cancelled')
     files.claimForNobody()
-    while (await isStepRunning(files)) await delay(25)
+    await untilStepEnds(files)
   }
   return steps.map((files) => files.folder)
 }

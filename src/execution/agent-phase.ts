@@ -14,7 +14,7 @@ import { type Confinement, runConfined } from '../workspaces/confinement/confine
 import { UNATTENDED } from '../workspaces/git.ts'
 import { readPlanArtifacts } from '../workspaces/plan-files.ts'
 import { stopAgentChecks } from './agent-checks.ts'
-import type { AgentOutcome, KeyedActivity, Run } from './job.ts'
+import { AGENT_CANCELLED, type AgentOutcome, type KeyedActivity, type Run } from './job.ts'
 import { buildPrompt } from './prompt.ts'
 import { readReport, reportFile } from './report.ts'
 import { enterPhase, stepScope, tell, workspaceOf, workspaceVariables } from './run-scope.ts'
@@ -201,7 +201,7 @@ function judge({ job }: Run, agent: Agent, reader: StreamReader, result: StepRes
   const { files, exitCode, stopped } = result
   const { timeoutMinutes, budgetUsd } = job.settings
   const overBudget = `${agent.label} reached the budget of $${budgetUsd} (solver.maxBudgetUsd).`
-  if (stopped === 'cancelled') return { kind: 'cancelled', message: 'Cancelled by user' }
+  if (stopped === 'cancelled') return AGENT_CANCELLED
   if (stopped === 'output_limit') return { kind: 'failed', message: `${agent.label} printed more than 2 GB.` }
   if (exitCode === COMMAND_NOT_FOUND && reader.sessionId === null && job.selection.agent !== 'command') {
     return {

@@ -14,7 +14,7 @@ import type { TaskContext } from '../protocol/items.ts'
 import type { Candidate } from '../protocol/knowledge.ts'
 import type { LoopProgress } from '../protocol/plans.ts'
 import type { SandboxSettings } from '../protocol/sandbox-config.ts'
-import type { PermissionLevel } from '../protocol/values.ts'
+import { CANCELLED_BY_USER, type PermissionLevel } from '../protocol/values.ts'
 import type { Loop, TicketStatuses } from '../workspaces/loop.ts'
 import type { Pushed } from '../workspaces/persons-work.ts'
 import type { Base } from '../workspaces/repository.ts'
@@ -115,6 +115,8 @@ export interface Start {
 
 export type AgentOutcome = AgentEnding | { kind: 'cancelled' | 'timed_out'; message: string }
 
+export const AGENT_CANCELLED: AgentOutcome = { kind: 'cancelled', message: CANCELLED_BY_USER }
+
 /** What git shows of the agent's work. */
 export interface Work {
   commit: string
@@ -207,6 +209,8 @@ export interface Ending {
   /** The loop goes on from here, in a new Attempt. */
   next?: Loop
 }
+
+export const CANCELLED: Ending = { outcome: 'cancelled', error: CANCELLED_BY_USER }
 
 export function couldNotBegin({ outcome }: Ending): boolean {
   return ['solver_unavailable', 'sandbox_failed', 'knowledge_failed', 'workspace_failed'].includes(outcome)

@@ -6,7 +6,15 @@ import { messageOf } from '../protocol/errors.ts'
 import { codeBlock, inlineCode, listSome } from '../protocol/text.ts'
 import { describeDenials, runAgent } from './agent-phase.ts'
 import { collectWork, noteWhereAgentStopped } from './collect.ts'
-import type { AgentOutcome, Ending, Job, Run, Solver, Work } from './job.ts'
+import {
+  type AgentOutcome,
+  CANCELLED,
+  type Ending,
+  type Job,
+  type Run,
+  type Solver,
+  type Work,
+} from './job.ts'
 import { NoPlaceForBrief } from './knowledge/files.ts'
 import { takeBackKnowledge } from './knowledge/handover.ts'
 import { judgeLoop, noteLoopAfterAgent, runAgentOrAlmanac } from './loop/loop.ts'
@@ -18,8 +26,6 @@ import { removeReport } from './report.ts'
 import { workspaceOf } from './run-scope.ts'
 import { ensureSandbox } from './sandbox.ts'
 import { verifyWork } from './verify.ts'
-
-export const CANCELLED: Ending = { outcome: 'cancelled', error: 'Cancelled by user' }
 
 const AGENT_FAILURES: Partial<Record<AgentOutcome['kind'], AttemptOutcome>> = {
   timed_out: 'timed_out',

@@ -1,7 +1,7 @@
 import { noVerification } from '../protocol/attempts.ts'
 import { HelmError } from '../protocol/errors.ts'
 import { listChoices } from '../protocol/text.ts'
-import { STATUS_NAMES, STATUSES, type Status } from '../protocol/values.ts'
+import { CANCELLED_BY_USER, STATUS_NAMES, STATUSES, type Status } from '../protocol/values.ts'
 import { allWorkspaces, type Item, type ItemChanges, labelOf, NO_PULL_REQUEST } from './item.ts'
 
 interface Transition {
@@ -68,7 +68,7 @@ const LIFECYCLE = {
     to: 'cancelled',
     event: 'item_cancelled',
     verb: 'cancelled',
-    sets: { errorMessage: 'Cancelled by user', errorPhase: null },
+    sets: { errorMessage: CANCELLED_BY_USER, errorPhase: null },
   },
   retry: {
     from: ENDED,

@@ -6,6 +6,8 @@ import { decodeText } from './decode.ts'
 import { ifExists } from './files.ts'
 
 const JSONC = { allowTrailingComma: true, allowEmptyContent: true }
+/** The keys whose values are secret, or hold a password. */
+const SECRET_KEY = /(Token|secret|redis|url)\W*$/
 const MAX_FILE_BYTES = 1024 * 1024
 
 /** The text of a settings file that a repository holds, and which may thus be anything. Null when there is none. */
@@ -29,8 +31,8 @@ export function parseJsonc(text: string, path: string): unknown {
     .toLowerCase()
   const found = truncate(text.slice(error.offset, error.offset + error.length), 30)
   // The message goes to the log and the status.
-  const isSecret = /apiToken\W*$/.test(text.slice(0, error.offset))
-  const quoted = isSecret ? 'the token' : found.replaceAll('\u00a0', '<no-break space>')
+  const isSecret = SECRET_KEY.test(text.slice(0, error.offset))
+  const quoted = isSecret ? 'its secret value' : found.replaceAll('\u00a0', '<no-break space>')
   const place = found ? `at ${quoted}` : 'at the end'
   const hint = /^['“”‘’]/.test(found) ? ' JSON needs straight double quotes.' : ''
   throw new HelmError(

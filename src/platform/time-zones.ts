@@ -6,25 +6,39 @@ export type Zone = (instant: number) => number
 export const LOCAL_ZONE: Zone = (instant) => -new Date(instant).getTimezoneOffset() * MINUTE
 
 /** In hours. Where one has several meanings, CST is American, BST British and IST Indian. */
-const ABBREVIATIONS = new Map(
-  Object.entries({
-    ...{
-      HST: -10,
-      AKST: -9,
-      AKDT: -8,
-      PST: -8,
-      PDT: -7,
-      MST: -7,
-      MDT: -6,
-      CST: -6,
-      CDT: -5,
-      EST: -5,
-      EDT: -4,
-    },
-    ...{ BRT: -3, WET: 0, WEST: 1, BST: 1, CET: 1, CEST: 2, EET: 2, EEST: 3, MSK: 3, IST: 5.5 },
-    ...{ SGT: 8, HKT: 8, AWST: 8, JST: 9, KST: 9, ACST: 9.5, AEST: 10, AEDT: 11, NZST: 12, NZDT: 13 },
-  }),
-)
+const ABBREVIATIONS: Record<string, number | undefined> = {
+  HST: -10,
+  AKST: -9,
+  AKDT: -8,
+  PST: -8,
+  PDT: -7,
+  MST: -7,
+  MDT: -6,
+  CST: -6,
+  CDT: -5,
+  EST: -5,
+  EDT: -4,
+  BRT: -3,
+  WET: 0,
+  WEST: 1,
+  BST: 1,
+  CET: 1,
+  CEST: 2,
+  EET: 2,
+  EEST: 3,
+  MSK: 3,
+  IST: 5.5,
+  SGT: 8,
+  HKT: 8,
+  AWST: 8,
+  JST: 9,
+  KST: 9,
+  ACST: 9.5,
+  AEST: 10,
+  AEDT: 11,
+  NZST: 12,
+  NZDT: 13,
+}
 
 const REGIONS = new Map([
   ['PT', 'America/Los_Angeles'],
@@ -36,7 +50,7 @@ const REGIONS = new Map([
 /** Reads `Europe/Prague`, `UTC`, `GMT+5:30` or `PST`, in any letter case. Null for anything else. */
 export function zoneNamed(written: string): Zone | null {
   const name = written.toUpperCase()
-  const hours = ABBREVIATIONS.get(name)
+  const hours = ABBREVIATIONS[name]
   const offset = hours === undefined ? offsetOf(name) : hours * HOUR
   if (offset !== null) return () => offset
   const timeZone = REGIONS.get(name) ?? (name.includes('/') ? written : undefined)

@@ -16,6 +16,12 @@ export const STATUSES = [
 ] as const
 export type Status = (typeof STATUSES)[number]
 
+export function isArchived({ status }: { status: Status }): boolean {
+  return status === 'done' || status === 'cancelled'
+}
+
+export const CANCELLED_BY_USER = 'Cancelled by user'
+
 export const STATUS_NAMES: Record<Status, string> = {
   inbox: 'Inbox',
   ready: 'Queue',

@@ -1,5 +1,5 @@
 import type { Attempts, StoredAttempt } from '../evidence/attempts.ts'
-import type { Ending, Job } from '../execution/job.ts'
+import { CANCELLED, type Ending, type Job } from '../execution/job.ts'
 import type { Item } from '../items/item.ts'
 import type { Knowledge } from '../knowledge/knowledge.ts'
 import { KnowledgeFailure } from '../knowledge/provider.ts'
@@ -32,7 +32,7 @@ export async function freezeBrief(briefing: Briefing): Promise<Ending | null> {
     return null
   } catch (error) {
     if (!(error instanceof KnowledgeFailure)) throw error
-    if (signal.aborted) return { outcome: 'cancelled', error: 'Cancelled by user' }
+    if (signal.aborted) return CANCELLED
     const { message, isRetryable } = error
     return { outcome: 'knowledge_failed', error: `There is no knowledge brief. ${message}`, isRetryable }
   }

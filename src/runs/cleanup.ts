@@ -12,6 +12,7 @@ import { asStorageError } from '../platform/storage-errors.ts'
 import type { Timers } from '../platform/timers.ts'
 import { findProject, type ProjectConfig } from '../protocol/config.ts'
 import { HelmError, messageOf } from '../protocol/errors.ts'
+import { isArchived } from '../protocol/values.ts'
 import { protectObjects } from '../workspaces/confinement/confined-step.ts'
 import { copyFiles, noteCopies } from '../workspaces/copy-files.ts'
 import { reopenWorktree } from '../workspaces/open.ts'
@@ -54,15 +55,15 @@ export class Cleanup {
   /** `force` gives up what no snapshot can hold, and goes on after a failed teardown. */
   clean(item: Item, force: boolean): Promise<void> {
     if (item.status === 'running') throw wrongState(item, 'cleaned', [])
-    return this.#dependencies.locks.hold(item, 'cleaned', async () => {
-      if (item.workspace?.mode === 'worktree') this.#dependencies.knowledge.recovery.assertSaved(item)
+    const { items, locks, knowledge } = this.#dependencies
+    return locks.hold(item, 'cleaned', async () => {
+      if (item.workspace?.mode === 'worktree') knowledge.recovery.assertSaved(item)
       const refusals: unknown[] = []
       for (const workspace of worktreesOf(item)) {
         await this.#remove(item, workspace, force).catch((error) => refusals.push(error))
       }
       if (refusals.length > 0) throw refusals[0]
-      if (this.#dependencies.items.reload(item).cleanupFrom)
-        this.#dependencies.items.update(item, { cleanupFrom: null })
+      if (items.reload(item).cleanupFrom) items.update(item, { cleanupFrom: null })
     })
   }
 
@@ -72,16 +73,17 @@ export class Cleanup {
     if (workspace?.mode !== 'worktree' || isOnDisk(workspace)) {
       throw new HelmError('wrong_state', `${labelOf(item)} has no cleaned worktree to restore.`)
     }
-    return this.#dependencies.locks.hold(item, 'restored', async () => {
+    const { items, locks } = this.#dependencies
+    return locks.hold(item, 'restored', async () => {
       const notices: string[] = []
       const restored = await this.#reopen(item, workspace, notices)
       const copied = await copyFiles(restored.repoPath, restored.path, this.#projectOf(item)?.copyFiles ?? [])
-      const isFinished = ['done', 'cancelled'].includes(this.#dependencies.items.reload(item).status)
+      const isFinished = isArchived(items.reload(item))
       const changes = {
         workspace: { ...restored, copied: noteCopies(restored, copied) },
         cleanupFrom: isFinished ? now() : null,
       }
-      this.#dependencies.items.update(item, changes, {
+      items.update(item, changes, {
         type: 'workspace_restored',
         payload: { notice: notices.join(' ') },
       })
@@ -181,7 +183,7 @@ export class Cleanup {
       } catch (error) {
         if (asStorageError(error)) throw error
         const event = { type: 'workspace_kept', payload: { reason: messageOf(error) } }
-        this.#dependencies.items.update(item, { cleanupFrom: null }, event)
+        items.update(item, { cleanupFrom: null }, event)
       }
     }
   }

@@ -24,7 +24,7 @@ import type {
   SelectionRequest,
   StartRequest,
 } from '../protocol/requests.ts'
-import { STATUS_NAMES } from '../protocol/values.ts'
+import { CANCELLED_BY_USER, STATUS_NAMES } from '../protocol/values.ts'
 import { answerRun } from './answer.ts'
 import { assertCanStartAfresh, choicesOf, withChoices } from './choices.ts'
 import { continuationOf, wasCutShort } from './continuation.ts'
@@ -190,9 +190,9 @@ export class RunCommands implements RepairRuns {
 
   async cancel(item: Item, store: ItemStore): Promise<void> {
     if (item.status === 'running') await this.#dependencies.runner.cancel(item)
-    else if (item.nextRun?.mending) await this.dropRepair(item, 'Cancelled by user')
+    else if (item.nextRun?.mending) await this.dropRepair(item, CANCELLED_BY_USER)
     else if (item.nextRun?.baseUpdate) {
-      store.transition(item.id, 'dropUpdate', { payload: { reason: 'Cancelled by user' } })
+      store.transition(item.id, 'dropUpdate', { payload: { reason: CANCELLED_BY_USER } })
     } else if (item.status === 'inbox' || item.status === 'ready') {
       store.transition(item.id, 'cancel')
     } else {

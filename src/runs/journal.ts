@@ -1,5 +1,4 @@
-import type { AttemptState, Attempts, StoredAttempt } from '../evidence/attempts.ts'
-import { roundCost } from '../evidence/attempts.ts'
+import { type AttemptState, type Attempts, roundCost, type StoredAttempt } from '../evidence/attempts.ts'
 import type { Timeline } from '../evidence/timeline.ts'
 import type { Journal, KeyedActivity } from '../execution/job.ts'
 import type { ItemChanges } from '../items/item.ts'

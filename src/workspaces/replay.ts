@@ -1,14 +1,9 @@
 import type { CommitRange } from './diff.ts'
-import { git, tryGit } from './git.ts'
+import { git, HELM_IDENTITY, tryGit } from './git.ts'
 
+const FIXED_DATE = '2000-01-01T00:00:00Z'
 /** The same replay is always the same commit, so a comment on it stays in place. */
-const FIXED_IDENTITY = Object.fromEntries(
-  ['AUTHOR', 'COMMITTER'].flatMap((role) => [
-    [`GIT_${role}_NAME`, 'Helm'],
-    [`GIT_${role}_EMAIL`, 'helm@localhost'],
-    [`GIT_${role}_DATE`, '2000-01-01T00:00:00Z'],
-  ]),
-)
+const FIXED_IDENTITY = { ...HELM_IDENTITY, GIT_AUTHOR_DATE: FIXED_DATE, GIT_COMMITTER_DATE: FIXED_DATE }
 
 /**
  * A commit that is `newBase` with the range's changes on it, conflict markers and all. No checkout or ref is

@@ -121,7 +121,11 @@ describe('loading', () => {
   test.each([
     ['{\n "solver": { "concurrency": 40 }\n}', 'line 2: solver.concurrency must be at most 10.'],
     ['{\n "solver": {}\n "github": {}\n}', 'line 3: not valid JSON (comma expected at "github")'],
-    [`{ "provider": { "apiToken": 'lin_api_key' } }`, '(invalid symbol at the token). JSON needs straight'],
+    [
+      `{ "provider": { "apiToken": 'lin_api_key' } }`,
+      '(invalid symbol at its secret value). JSON needs straight',
+    ],
+    ['{ "telegram": { "botToken": abcdef } }', '(invalid symbol at its secret value)'],
     ['{ "polling": { "since": "2026/03/01" } }', 'polling.since must be a date such as'],
     ['{ "solver": { "agent": "command" } }', 'solver.command is required'],
     ['{ "projects": [{ "slug": "a", "repopath": "/x" }] }', 'Did you mean "repoPath"?'],

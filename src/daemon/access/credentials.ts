@@ -1,9 +1,10 @@
-import { createHash, createHmac, randomBytes, randomUUID, timingSafeEqual } from 'node:crypto'
+import { createHmac, randomBytes, randomUUID, timingSafeEqual } from 'node:crypto'
 import type { Attempts } from '../../evidence/attempts.ts'
 import type { Items } from '../../items/store.ts'
 import { fromNow, MINUTE, now } from '../../platform/clock.ts'
 import type { ConfigFile } from '../../platform/config/config-file.ts'
 import type { Database } from '../../platform/database.ts'
+import { sha256 } from '../../platform/hash.ts'
 import type { Caller } from '../../platform/http.ts'
 import { Signal } from '../../platform/signal.ts'
 import type { PairedClient } from '../../protocol/daemon.ts'
@@ -63,7 +64,7 @@ export class Credentials {
     if (token.startsWith('sched.')) return this.#identifyScheduled(token)
     if (token.startsWith('term.')) return this.#identifyTerminal(token)
     const sql = 'SELECT data FROM paired_clients WHERE token_hash = ?'
-    const [client] = this.#database.documents<PairedClient>(sql, hash(token).toString('hex'))
+    const [client] = this.#database.documents<PairedClient>(sql, sha256(token))
     return client ? { kind: client.kind, clientId: client.id } : null
   }
 
@@ -130,7 +131,7 @@ export class Credentials {
       createdAt: now(),
     }
     const insert = 'INSERT INTO paired_clients (id, token_hash, data) VALUES (?, ?, ?)'
-    this.#database.run(insert, client.id, hash(token).toString('hex'), JSON.stringify(client))
+    this.#database.run(insert, client.id, sha256(token), JSON.stringify(client))
     this.#codes = this.#codes.filter((open) => open !== match)
     return { token, client }
   }
@@ -177,10 +178,6 @@ export class Credentials {
   }
 }
 
-function hash(text: string): Buffer {
-  return createHash('sha256').update(text).digest()
-}
-
 function isSame(first: string, second: string): boolean {
-  return timingSafeEqual(hash(first), hash(second))
+  return timingSafeEqual(Buffer.from(sha256(first)), Buffer.from(sha256(second)))
 }

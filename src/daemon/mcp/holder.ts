@@ -2,7 +2,7 @@ import { type Item, labelOf } from '../../items/item.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { claimantOf, HANDED_TO_AGENT } from '../../terminals/claim-item.ts'
 import type { Services } from '../services.ts'
-import { refuse } from './checkpoint.ts'
+import { refuse } from './human-checkpoint.ts'
 import type { Sender } from './tool.ts'
 
 type Dependencies = Pick<Services, 'items' | 'terminals'>

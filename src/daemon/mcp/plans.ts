@@ -13,8 +13,14 @@ import { LIMITS, type Status } from '../../protocol/values.ts'
 import { claimItem, findObstacle, whyBlocked } from '../../terminals/claim-item.ts'
 import type { OwnedRecord } from '../../terminals/store.ts'
 import type { Services } from '../services.ts'
-import { assertApproved, assertOpenToChange, findNeedForReview, refuse, withoutAgent } from './checkpoint.ts'
 import { assertHolds, describeSender, handedToAgent, holds } from './holder.ts'
+import {
+  assertApproved,
+  assertOpenToChange,
+  findNeedForReview,
+  refuse,
+  withoutAgent,
+} from './human-checkpoint.ts'
 import { type PlanState, stateOf } from './plan-view.ts'
 import { reword, type Wording, wordingOf } from './rewording.ts'
 import type { Sender } from './tool.ts'

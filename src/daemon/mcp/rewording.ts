@@ -1,5 +1,5 @@
 import { type Item, type ItemTexts, taskContext } from '../../items/item.ts'
-import { refuse } from './checkpoint.ts'
+import { refuse } from './human-checkpoint.ts'
 import { MAX_TEXT_CHARACTERS } from './plan-view.ts'
 
 export interface Wording {

@@ -12,11 +12,11 @@ import {
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv'
 import * as z from 'zod'
 import { VERSION } from '../../platform/build-info.ts'
-import { asStorageError } from '../../platform/storage-errors.ts'
 import { didYouMean } from '../../platform/suggest.ts'
 import { validate } from '../../platform/validation.ts'
-import { ERROR_STATUS, HelmError, messageOf } from '../../protocol/errors.ts'
+import { ERROR_STATUS, HelmError } from '../../protocol/errors.ts'
 import { listChoices } from '../../protocol/text.ts'
+import { refusalFor } from '../refusal.ts'
 import type { Services } from '../services.ts'
 import { withoutQuotes } from './discretion.ts'
 import { infoTool } from './info-tool.ts'
@@ -90,11 +90,7 @@ export class McpServer {
       const result = await tool.call(withoutQuotes(this.#services, sender, input), sender, signal)
       return { content: [{ type: 'text', text: JSON.stringify(result ?? null) }] }
     } catch (error) {
-      const refusal = error instanceof HelmError ? error : asStorageError(error)
-      if (refusal) throw new RpcError(refusal)
-      this.#services.log.error(`The MCP tool ${call.name} failed.`, error)
-      const message = `Helm failed: ${messageOf(error)}. \`helm logs --err\` has the details.`
-      throw new RpcError(new HelmError('internal', message))
+      throw new RpcError(refusalFor(error, `The MCP tool ${call.name}`, this.#services.log))
     }
   }
 

@@ -5,9 +5,9 @@ import { requireFolder } from '../../items/workspace-folder.ts'
 import type { OwnedRecord } from '../../terminals/store.ts'
 import { findRepositoryRoot } from '../../workspaces/repository.ts'
 import type { Services } from '../services.ts'
-import { refuse } from './checkpoint.ts'
 import { requireSession } from './find-session.ts'
 import { requireOwnItem } from './holder.ts'
+import { refuse } from './human-checkpoint.ts'
 import type { Sender } from './tool.ts'
 
 export type Workplace = { item: Item; place: Place } & (

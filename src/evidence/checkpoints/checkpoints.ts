@@ -19,14 +19,8 @@ import {
   type RestorePreview,
 } from '../../protocol/ledger/checkpoints.ts'
 import { listSome } from '../../protocol/text.ts'
-import {
-  applyPlan,
-  type Present,
-  readPresent,
-  readSnapshot,
-  totalBytes,
-  writeSnapshot,
-} from '../../workspaces/snapshot.ts'
+import { readSnapshot, writeSnapshot } from '../../workspaces/snapshots/format.ts'
+import { applyPlan, type Present, readPresent, totalBytes } from '../../workspaces/snapshots/present.ts'
 import { describePlan, planRestore } from '../../workspaces/snapshots/restore-plan.ts'
 import { ensureStore, findSite, type Site } from '../../workspaces/snapshots/site.ts'
 import { dropRef, hasRef } from '../../workspaces/snapshots/store.ts'

@@ -46,19 +46,22 @@ export async function findChangedDefinitions(change: Change, commands: string[])
 }
 
 async function follow(change: Change, checkCommands: string[]): Promise<Checks> {
-  const scripts = readScripts(await change.before('package.json'))
-  const rules = readMakefile(await firstMakefile((path) => change.before(path)))
+  let scripts: Recipes | undefined
+  let rules: Recipes | undefined
   const commands = new Set(checkCommands)
   const programs = new Set<string>()
   let scriptFiles = 0
   // A set's loop also visits what is added during it.
   for (const command of commands) {
     const words = wordsOf(command)
-    const reached = [
-      ...(words.some((word) => PACKAGE_RUNNERS.includes(word)) ? reachedFrom([command], scripts) : []),
-      ...(words.includes('make') ? reachedFrom([command], rules) : []),
-    ]
-    for (const [, text] of reached) commands.add(text)
+    if (words.some((word) => PACKAGE_RUNNERS.includes(word))) {
+      scripts ??= readScripts(await change.before('package.json'))
+      for (const text of reachedFrom([command], scripts).values()) commands.add(text)
+    }
+    if (words.includes('make')) {
+      rules ??= readMakefile(await firstMakefile((path) => change.before(path)))
+      for (const text of reachedFrom([command], rules).values()) commands.add(text)
+    }
     for (const program of programsOf(command).filter((each) => !programs.has(each))) {
       programs.add(program)
       if (!/\/|\.sh$/.test(program) || scriptFiles++ >= MAX_SCRIPT_FILES) continue

@@ -14,7 +14,7 @@ import { UNATTENDED } from '../../workspaces/git.ts'
 import type { Loop } from '../../workspaces/loop.ts'
 import { planFolder } from '../../workspaces/names.ts'
 import { describeLeft } from '../../workspaces/tickets.ts'
-import type { AgentOutcome, Progress, Run } from '../job.ts'
+import { AGENT_CANCELLED, type AgentOutcome, type Progress, type Run } from '../job.ts'
 import { enterPhase, stepScope, tell, workspaceOf, workspaceVariables } from '../run-scope.ts'
 import { accountFor, countDone } from './account.ts'
 import { TOO_OLD } from './almanac-prepare.ts'
@@ -118,7 +118,7 @@ function keepLogs(run: Run, stepFolder: string): void {
 
 function findFailure({ job }: Run, result: StepResult, line: ClosingLine | undefined): AgentOutcome | null {
   const { stopped, exitCode, files } = result
-  if (stopped === 'cancelled') return { kind: 'cancelled', message: 'Cancelled by user' }
+  if (stopped === 'cancelled') return AGENT_CANCELLED
   if (stopped === 'timeout') {
     const limit = `${job.settings.timeoutMinutes} minutes for each iteration (solver.timeoutMinutes)`
     return { kind: 'timed_out', message: `Almanac did not finish within ${limit}.` }

@@ -3,13 +3,12 @@ import { parseResetTime } from '../../agents/reset-time.ts'
 import { COMMAND_NOT_FOUND } from '../../platform/process.ts'
 import type { StepResult } from '../../platform/steps/step.ts'
 import { codeBlock, lastLines } from '../../protocol/text.ts'
-import type { AgentOutcome, Run } from '../job.ts'
+import { AGENT_CANCELLED, type AgentOutcome, type Run } from '../job.ts'
 import { hasReport, readReport } from '../report.ts'
 import { workspaceOf } from '../run-scope.ts'
 import { lastScreen } from './screen-log.ts'
 
 export const HARD_CAP_HOURS = 6
-export const CANCELLED: AgentOutcome = { kind: 'cancelled', message: 'Cancelled by user' }
 
 const SHOWN_LINES = 12
 /** As the agents put it to a person, at the start of a line, so that a task about limits is not taken for one. */
@@ -20,7 +19,7 @@ export function judgePane(run: Run, { exitCode, stopped, files }: StepResult): A
   const { job, journal, signal } = run
   const { label, program, unattended } = AGENTS[job.selection.agent]
   const { path } = workspaceOf(run)
-  if (signal.aborted || stopped === 'cancelled') return CANCELLED
+  if (signal.aborted || stopped === 'cancelled') return AGENT_CANCELLED
 
   const hasFinished = unattended
     ? journal.progress.question !== undefined || hasReport(path, job.item.planDirName)

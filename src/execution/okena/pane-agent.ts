@@ -10,9 +10,9 @@ import { StepFiles } from '../../platform/steps/step-files.ts'
 import { asStorageError } from '../../platform/storage-errors.ts'
 import { messageOf } from '../../protocol/errors.ts'
 import { agentEnvironment, promptFor, recordOutcome } from '../agent-phase.ts'
-import type { AgentOutcome, Run } from '../job.ts'
+import { AGENT_CANCELLED, type AgentOutcome, type Run } from '../job.ts'
 import { enterPhase, stepScope, tell, workspaceOf } from '../run-scope.ts'
-import { CANCELLED, HARD_CAP_HOURS, judgePane } from './judge.ts'
+import { HARD_CAP_HOURS, judgePane } from './judge.ts'
 import { launchInPane, paneOf } from './launch.ts'
 import { watchPane } from './watch.ts'
 
@@ -65,7 +65,7 @@ async function converse(run: Run, step: Step, prompt: string): Promise<AgentOutc
       await launchInPane(run, step, files)
     } catch (error) {
       if (asStorageError(error)) throw error
-      if (run.signal.aborted) return CANCELLED
+      if (run.signal.aborted) return AGENT_CANCELLED
       return { kind: 'failed', message: `The agent could not be started in Okena. ${messageOf(error)}` }
     }
   }

@@ -202,8 +202,12 @@ function watchFolder(folder: string, onChange: () => void): FSWatcher | null {
 async function waitForProcesses(step: Step, files: StepFiles): Promise<void> {
   const exitedByItself = files.exitCode() !== null && files.stopReason() === null && !files.wasCutOff()
   if (exitedByItself && step.leftovers === 'keep') return
-  while (await isStepRunning(files)) await delay(25)
+  await untilStepEnds(files)
   await endLeftovers(files, step.cwd)
+}
+
+export async function untilStepEnds(files: StepFiles): Promise<void> {
+  while (await isStepRunning(files)) await delay(25)
 }
 
 export async function isStepRunning(files: StepFiles): Promise<boolean> {

@@ -11,6 +11,7 @@ import type { ConfigFile } from '../../platform/config/config-file.ts'
 import type { Profiles } from '../../profiles/profiles.ts'
 import { HelmError, messageOf } from '../../protocol/errors.ts'
 import type { OpenedInOkena } from '../../protocol/okena.ts'
+import { isArchived } from '../../protocol/values.ts'
 import { git } from '../../workspaces/git.ts'
 import type { Cleanup } from '../cleanup.ts'
 import { openItemWorkspace } from '../item-workspace.ts'
@@ -89,7 +90,7 @@ async function makeWorktree(
     const notices: string[] = []
     const wanted = { mode: 'worktree', notify: (text: string) => notices.push(text) } as const
     const { path } = await openItemWorkspace(items.reload(requested), wanted, dependencies)
-    const isFinished = ['done', 'cancelled'].includes(items.reload(requested).status)
+    const isFinished = isArchived(items.reload(requested))
     const event = { type: 'workspace_created', payload: { notice: notices.join(' ') } }
     items.update(requested, isFinished ? { cleanupFrom: now() } : {}, event)
     return path

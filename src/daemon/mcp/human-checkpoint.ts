@@ -2,6 +2,7 @@ import { allWorkspaces, type Item, type ItemChanges, labelOf } from '../../items
 import type { ItemStore } from '../../items/store.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { listSome } from '../../protocol/text.ts'
+import { isArchived } from '../../protocol/values.ts'
 
 // The human checkpoint: the rules by which no tool gets work run that a person has not handed to an agent as it is.
 
@@ -36,9 +37,7 @@ export function withoutAgent(item: Item): ItemChanges {
 export function findNeedForReview(item: Item, store: ItemStore): string | null {
   if (allWorkspaces(item).length > 0 || item.prUrl)
     return 'It has a branch, which a person reviews and merges.'
-  const waiting = store.dependants(item).filter(({ status, workMode }) => {
-    return workMode === 'agent' && status !== 'done' && status !== 'cancelled'
-  })
+  const waiting = store.dependants(item).filter((other) => other.workMode === 'agent' && !isArchived(other))
   if (waiting.length === 0) return null
   return `${listSome(waiting.map(labelOf))} would start once it is Done, so a person confirms that.`
 }
