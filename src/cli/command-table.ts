@@ -106,7 +106,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
   },
   memory: {
     group: EVIDENCE,
-    summary: 'List the captures that are pending, or mark one written',
+    summary: 'Track captures, and audit what is done to memory',
     usually: 'pending-captures',
     load: async () => (await import('./commands/memory.ts')).defineMemory,
   },

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander'
 import { LedgerClient } from '../protocol/ledger/client.ts'
+import { MemoryClient } from '../protocol/ledger/memory-client.ts'
 import { ResumableClient } from '../protocol/ledger/resumable-client.ts'
 import type { ClientOptions } from './connection.ts'
 import { wholeNumber } from './input.ts'
@@ -10,6 +11,10 @@ export interface ScopeOptions extends WorkspaceOptions {
   all?: boolean
 }
 
+export interface ListOptions extends ScopeOptions {
+  limit: number
+}
+
 export interface TaskOptions extends WorkspaceOptions {
   taskId: string
 }
@@ -18,11 +23,15 @@ export async function connectToLedger(options: ClientOptions): Promise<LedgerCli
   return new LedgerClient(await connectOrStart(options))
 }
 
-/** The options of a listing, which covers one workspace unless it is told otherwise. */
+export async function connectToMemory(options: ClientOptions): Promise<MemoryClient> {
+  return new MemoryClient(await connectOrStart(options))
+}
+
 export async function connectToResumable(options: ClientOptions): Promise<ResumableClient> {
   return new ResumableClient(await connectOrStart(options))
 }
 
+/** The options of a listing, which covers one workspace unless it is told otherwise. */
 export function withScopeOptions(command: Command): Command {
   return withWorkspaceOptions(command)
     .addOption(new Option('--all', 'cover every workspace of the Profile').conflicts('path'))

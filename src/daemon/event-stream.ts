@@ -128,6 +128,9 @@ function subscribe(context: ApiContext, itemId: string | null, services: Service
       ({ profileId: owner, task }) =>
         isWanted(owner, task.item?.id ?? '') && send({ type: 'ledger', taskId: task.task_id }),
     ),
+    governance.changed.on(
+      ({ profileId: owner }) => isWanted(owner, '') && send({ type: 'ledger', taskId: null }),
+    ),
     governance.approvals.changed.on(
       ({ profileId: owner }) => isWanted(owner, '') && send({ type: 'approvals' }),
     ),

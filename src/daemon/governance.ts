@@ -7,6 +7,8 @@ import { Clearing } from '../evidence/commands/clearing.ts'
 import { Endings } from '../evidence/commands/endings.ts'
 import { Rollbacks } from '../evidence/commands/rollbacks.ts'
 import { commandRoutes } from '../evidence/commands/routes.ts'
+import { MemoryLog } from '../evidence/memory/log.ts'
+import { memoryRoutes } from '../evidence/memory/routes.ts'
 import { resumableRunRoutes, specialistRoutes } from '../evidence/resumable/routes.ts'
 import { ResumableRuns } from '../evidence/resumable/runs.ts'
 import { AttemptRecords } from '../evidence/tasks/attempt-records.ts'
@@ -19,6 +21,7 @@ import type { Items } from '../items/store.ts'
 import type { Database } from '../platform/database.ts'
 import { createRoutes, type Routes } from '../platform/http.ts'
 import type { Log } from '../platform/log.ts'
+import { Signal } from '../platform/signal.ts'
 import type { Timers } from '../platform/timers.ts'
 
 interface Dependencies {
@@ -38,6 +41,8 @@ export interface Governance {
   queries: TaskQueries
   approvals: Approvals
   prover: Prover
+  /** Fires after the commit of what is no task: a memory operation, a resumable run or a specialist. */
+  changed: Signal<{ profileId: string }>
   routes: Routes
   start(): void
 }
@@ -47,6 +52,7 @@ export function createGovernance(dependencies: Dependencies): Governance {
   const records = new TaskRecords(database)
   const queries = new TaskQueries(database)
   const approvals = new Approvals(database, timers)
+  const changed = new Signal<{ profileId: string }>()
   const finalizer = new Finalizer({ database, records, queries })
   const rollbacks = new Rollbacks({ records, queries, checkpoints, finalizer })
   const parts = { ...dependencies, records, queries, approvals, finalizer, rollbacks }
@@ -55,7 +61,8 @@ export function createGovernance(dependencies: Dependencies): Governance {
   const prover = new Prover(parts)
   const endings = new Endings(parts)
   const clearing = new Clearing({ ...parts, endings })
-  const runsOf = (profileId: string): ResumableRuns => new ResumableRuns(database, approvals, profileId)
+  const runsOf = (profileId: string): ResumableRuns =>
+    new ResumableRuns({ database, approvals, changed }, profileId)
   approvals.onSettled('run', (approval, profileId) => runsOf(profileId).noteAnswer(approval))
 
   const routes = createRoutes()
@@ -63,11 +70,12 @@ export function createGovernance(dependencies: Dependencies): Governance {
     .route('/ledger', commandRoutes({ ...parts, clearing, endings }))
     .route('/ledger', approvalRoutes(parts))
     .route('/ledger', resumableRunRoutes(runsOf))
-    .route('/ledger', specialistRoutes(database))
+    .route('/ledger', specialistRoutes(database, changed))
+    .route('/ledger', memoryRoutes({ ...parts, log: new MemoryLog(database, changed) }))
 
   function start(): void {
     endings.start()
     void attemptRecords.catchUp()
   }
-  return { records, queries, approvals, prover, routes, start }
+  return { records, queries, approvals, prover, changed, routes, start }
 }

@@ -1,5 +1,6 @@
 import { checkpointTables } from '../evidence/checkpoints/tables.ts'
 import { editTables } from '../evidence/files/tables.ts'
+import { memoryTables } from '../evidence/memory/tables.ts'
 import { evidenceTables, finalizationTables } from '../evidence/tables.ts'
 import { execTables } from '../fleet/exec/tables.ts'
 import { itemSearch } from '../items/search.ts'
@@ -48,4 +49,5 @@ export const MIGRATIONS: readonly Migration[] = [
   knowledgeTables,
   itemSolvers,
   execTables,
+  memoryTables,
 ]

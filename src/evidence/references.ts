@@ -25,27 +25,32 @@ export function findByPrefix<Document>(
 }
 
 /** The document with that id, or the only one whose generated id begins so. */
-export function requireByReference<Document>(
+export function findByReference<Document>(
   database: Database,
-  { table, noun, listCommand }: Collection,
+  { table, noun }: Collection,
   profileId: string,
   reference: string,
-): Document {
+): Document | undefined {
   const sql = `SELECT data FROM ${table} WHERE likely(profile_id = ?) AND id = ?`
   const [exact] = database.documents<Document>(sql, profileId, reference)
   if (exact) return exact
 
   const mayBePrefix = reference.length >= SHORTEST_PREFIX && /^[\da-f-]+$/.test(reference)
   const matches = mayBePrefix ? findByPrefix<Document>(database, table, profileId, reference) : []
-  if (matches.length > 1) {
-    throw new HelmError(
-      'invalid_input',
-      `More than one ${noun} begins with ${reference}. Give more of its id.`,
-    )
-  }
-  if (matches[0]) return matches[0]
+  if (matches.length < 2) return matches[0]
+  throw new HelmError('invalid_input', `More than one ${noun} begins with ${reference}. Give more of its id.`)
+}
+
+export function requireByReference<Document>(
+  database: Database,
+  collection: Collection,
+  profileId: string,
+  reference: string,
+): Document {
+  const found = findByReference<Document>(database, collection, profileId, reference)
+  if (found) return found
   throw new HelmError(
     'not_found',
-    `This Profile has no ${noun} "${truncate(reference, 100)}". \`${listCommand}\` lists them.`,
+    `This Profile has no ${collection.noun} "${truncate(reference, 100)}". \`${collection.listCommand}\` lists them.`,
   )
 }

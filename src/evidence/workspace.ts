@@ -2,8 +2,8 @@ import { existsSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, isAbsolute, join } from 'node:path'
 import type * as z from 'zod'
-import type { Item } from '../items/item.ts'
-import { ifExists, isInside, realPath } from '../platform/files.ts'
+
+import { ifExists, realPath } from '../platform/files.ts'
 import { locateInJsonc, parseJsonc, readJsoncText } from '../platform/jsonc.ts'
 import { describeIssue, invalid, plainMessages } from '../platform/validation.ts'
 import { HelmError } from '../protocol/errors.ts'
@@ -49,9 +49,4 @@ export function readWorkspaceFile<Schema extends z.ZodType>(
     (issue) => `${locateInJsonc(text, path, issue.path)}${describeIssue(issue, 'The file')}.`,
   )
   throw invalid('invalid_config', problems.join('\n'), issues)
-}
-
-/** Whether a folder is within reach of the token of an Item's run. */
-export function isOwnWorkspace({ workspace }: Item, folder: string): boolean {
-  return workspace !== null && isInside(realPath(folder), realPath(workspace.path))
 }

@@ -219,8 +219,8 @@ export type PushedEvent =
   /** The status's `sources`, `watches` or `warnings` have gained or lost an error, or a source has first answered. */
   | { type: 'outside' }
   | { type: 'review'; itemId: string }
-  /** A task in the ledger has changed. */
-  | { type: 'ledger'; taskId: string }
+  /** The ledger has changed: a task, or else a memory operation, a resumable run or a specialist. */
+  | { type: 'ledger'; taskId: string | null }
   | { type: 'approvals' }
   | TerminalEvent
   | FeatureEvent

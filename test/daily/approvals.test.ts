@@ -144,7 +144,20 @@ describe('a command that needs approval', () => {
     expect(task).toMatchObject({ status: 'blocked', item: { number: item.number } })
     expect(approval.resume_command).toBeNull()
     const [attempt] = await helm.attempts(item)
+    const remembered = {
+      folder: request.folder,
+      operation: 'write',
+      subject: 'a',
+      reason: 'b',
+      evidence: ['c'],
+    }
+    const operation = (await asAgent('POST', '/memory', { ...remembered, scope: 'team' })).data
+    expect(operation).toMatchObject({ mode: 'suggested', item: { number: item.number } })
     const forbidden = [
+      ['POST', `/memory/${operation.operation_id}/approve`],
+      ['POST', '/memory', { ...remembered, approve: true }],
+      ['POST', '/memory', { ...remembered, folder: helm.repo }],
+      ['POST', `/tasks/${persons.task_id}/crystallize`],
       ['POST', `/approvals/${approval.approval_id}/answer`, { response: 'approve' }],
       ['POST', '/tasks', { ...request, approve_risk: true }],
       ['POST', '/tasks', { ...request, guard_mode: 'off' }],

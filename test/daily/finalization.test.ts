@@ -234,6 +234,86 @@ describe('captures', () => {
   })
 })
 
+describe('the memory audit', () => {
+  test('follows an episode up to a rule, which waits for a person, until its task is superseded', async () => {
+    const app = newLedger(helm)
+    const work = { task_name: 'Round VAT', label: 'before', files: { 'src/vat.ts': '' } }
+    const { task_id } = await app.finished(work)
+    const why = ['--subject', 'vat', '--reason', 'It held.', '--evidence', 'memory/vat.md']
+    const crystallize = ['--task-id', task_id.slice(0, 8), '--subject', 'vat', '--lesson', 'Round each line.']
+
+    const saved = await app.json('memory', 'crystallize', ...crystallize)
+    expect(saved).toMatchObject({
+      rung: 'episodic',
+      episode: { question: 'Round VAT', lesson: 'Round each line.' },
+    })
+    const again = { subject: 'vat', lesson: 'Round each line.' }
+    expect(await helm.post(`/ledger/tasks/${task_id}/crystallize`, again)).toEqual(saved)
+    expect(await app.remember('promote', 'vat')).toMatchObject({
+      rung: 'semantic',
+      mode: 'automatic',
+      prior_id: saved.operation_id,
+    })
+
+    const rule = await app.json('memory', 'op', 'promote', ...why, '--scope', 'team')
+    expect(rule).toMatchObject({
+      rung: 'procedural',
+      mode: 'suggested',
+      review_reasons: ['lasting_rule', 'wider_scope'],
+    })
+    expect((await app.cli('memory', 'review-queue')).stdout).toContain('It makes or changes a lasting rule.')
+    expect((await app.cli('memory', 'approve', rule.operation_id.slice(0, 6))).stdout).toContain('Approved')
+    await expect(app.remember('promote', 'vat')).rejects.toThrow('"vat" is procedural already')
+    expect(await helm.get(`/ledger/coherence?folder=${app.folder}`)).toMatchObject({ ok: true })
+
+    await app.finished(work)
+    await app.remember('write', 'typo', { task_id: 'no-such-task' })
+    const audit = await app.cli('memory', 'audit-coherence')
+    expect(audit.code).toBe(1)
+    expect(audit.stdout).toMatch(/ledger lacks: 1\n.*typo.*\n.*\n.*superseded or rolled back: 1\n.*vat/)
+    expect((await app.cli('memory', 'history', '--subject', 'vat')).stdout).toMatch(
+      /promote.*\n.*promote.*\n.*crystallize/,
+    )
+  })
+
+  test('keeps what was superseded, archived or rolled back, and refuses what makes no sense', async () => {
+    const app = newLedger(helm)
+    const inUse = async () =>
+      (await helm.get(`/ledger/memory?folder=${app.folder}&current=true`)).operations.map(
+        ({ subject, rung }) => `${subject} ${rung}`,
+      )
+    const { task_id } = await app.finished({ exit_code: 1 })
+
+    await app.remember('write', 'old')
+    const fact = await app.remember('promote', 'old', { task_id })
+    expect(fact.review_reasons).toEqual(['not_crystallized', 'low_confidence'])
+    const successor = await app.remember('supersede', 'new', { supersedes: fact.operation_id.slice(0, 8) })
+    expect(await inUse()).toEqual(['new semantic'])
+    expect(await helm.get(`/ledger/memory/${fact.operation_id}`)).toMatchObject({
+      superseded_by: successor.operation_id,
+    })
+    await expect(app.remember('rollback', 'old')).rejects.toThrow('"new" has superseded "old"')
+    await expect(app.remember('archive', 'old')).rejects.toThrow('superseded already')
+
+    await app.remember('archive', 'new')
+    expect(await inUse()).toEqual([])
+    await expect(app.remember('rollback', 'new', { undoes: successor.operation_id })).rejects.toThrow(
+      'only that can be rolled back',
+    )
+    await app.remember('rollback', 'new')
+    await app.remember('rollback', 'new')
+    expect(await inUse()).toEqual(['old semantic'])
+    expect(await app.remember('rollback', 'old')).toMatchObject({ rung: 'working', mode: 'automatic' })
+    expect(await helm.get(`/ledger/memory?folder=${app.folder}&review=true`)).toMatchObject({ total: 0 })
+
+    await expect(helm.post(`/ledger/memory/${fact.operation_id}/approve`)).rejects.toThrow('was rolled back')
+    await expect(app.remember('supersede', 'x', { supersedes: 'y' })).rejects.toThrow('no memory "y"')
+    await expect(app.remember('write', 'x', { to: 'semantic' })).rejects.toThrow('goes only with promote')
+    const { task: running } = await app.begin()
+    await expect(helm.post(`/ledger/tasks/${running.task_id}/crystallize`)).rejects.toThrow('has not ended')
+  })
+})
+
 describe('the one ledger', () => {
   test('holds Attempts beside commands, with their checks as evidence and unanswered tool calls in view', async () => {
     const helm = await startHelm({ project: { verify: ['test ! -e bad'] }, solver: { repairAttempts: 0 } })

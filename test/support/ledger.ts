@@ -42,6 +42,16 @@ export function ledgerOf(helm, folder = helm.repo) {
 
     record: ({ task_id }, evidence) => helm.post(`/ledger/tasks/${task_id}/evidence`, evidence),
 
+    remember: (operation, subject, fields) =>
+      helm.post('/ledger/memory', {
+        folder,
+        operation,
+        subject,
+        reason: 'It held.',
+        evidence: ['Seen twice'],
+        ...fields,
+      }),
+
     /** What postflight finds wrong, by the name of the check. */
     async failures({ task_id }) {
       const { checks } = await helm.post(`/ledger/tasks/${task_id}/postflight`)

@@ -3,7 +3,8 @@ import { LAYERS, type Layer } from '../../protocol/ledger/capture.ts'
 import { listChoices } from '../../protocol/text.ts'
 import {
   connectToLedger,
-  type ScopeOptions,
+  connectToMemory,
+  type ListOptions,
   scopeOf,
   type TaskOptions,
   withLimit,
@@ -12,9 +13,9 @@ import {
 } from '../ledger.ts'
 import { present } from '../output.ts'
 import { describeCapture, describePending, describeRecent, describeReviewQueue } from '../views/captures.ts'
+import { describeUnreviewed } from '../views/memory.ts'
 import { describeHeading } from '../views/tasks.ts'
-
-type ListOptions = ScopeOptions & { limit: number }
+import { addOperationCommands } from './memory-operations.ts'
 
 export function defineContext(context: Command): void {
   const recent = context
@@ -45,14 +46,15 @@ export function defineMemory(memory: Command): void {
 
   const flagged = memory
     .command('review-queue')
-    .description('List the tasks that are flagged for review, until their capture is written')
+    .description('List the flagged tasks, and the memory operations that wait for review')
   withLimit(withScopeOptions(flagged), 20).action(async (options: ListOptions) => {
-    const ledger = await connectToLedger(options)
-    present(
-      options,
-      await ledger.tasks({ ...scopeOf(options), review: true, limit: options.limit }),
-      describeReviewQueue,
-    )
+    const filter = { ...scopeOf(options), review: true, limit: options.limit }
+    const tasks = await (await connectToLedger(options)).tasks(filter)
+    const unreviewed = await (await connectToMemory(options)).history(filter)
+    present(options, { ...tasks, operations: unreviewed.operations }, () => [
+      ...describeReviewQueue(tasks),
+      ...describeUnreviewed(unreviewed),
+    ])
   })
 
   withTaskOption(memory.command('mark-written').description("Record that you have written a task's capture"))
@@ -67,6 +69,8 @@ export function defineMemory(memory: Command): void {
       const task = await ledger.markWritten(options.taskId, { layers: options.layer, note: options.note })
       present(options, task, () => [describeHeading(task), ...describeCapture(task)])
     })
+
+  addOperationCommands(memory)
 }
 
 function collectLayers(text: string, earlier: Layer[] = []): Layer[] {

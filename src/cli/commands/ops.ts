@@ -1,14 +1,19 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { TASK_STATUSES, type TaskStatus } from '../../protocol/ledger/tasks.ts'
 import { type ClientOptions, withReadOptions } from '../connection.ts'
-import { connectToLedger, type ScopeOptions, scopeOf, withLimit, withScopeOptions } from '../ledger.ts'
+import {
+  connectToLedger,
+  type ListOptions,
+  type ScopeOptions,
+  scopeOf,
+  withLimit,
+  withScopeOptions,
+} from '../ledger.ts'
 import { color, present, printVerbatim } from '../output.ts'
 import { describeFinalization, describePending } from '../views/captures.ts'
 import { describeScope } from '../views/listing.ts'
 import { describeTask } from '../views/task.ts'
 import { describeSummary, describeTasks } from '../views/tasks.ts'
-
-type ListOptions = ScopeOptions & { limit: number }
 
 interface TasksOptions extends ListOptions {
   status?: TaskStatus

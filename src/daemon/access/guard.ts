@@ -22,7 +22,7 @@ const ITEM_ROUTES = /^\w+ \/api\/items(\/|$)/
 const HARNESS_ROUTES = [
   MCP_ROUTE,
   /^POST \/api\/(edits\/[\w-]+|files\/(validate|diagnose))$/,
-  /^POST \/api\/ledger\/(preflight|tasks(\/[^/]+\/\w+)?)$/,
+  /^POST \/api\/ledger\/(preflight|memory|tasks(\/[^/]+\/\w+)?)$/,
   /^GET \/api\/ledger\/(policies|tasks\/[^/]+|approvals\/[^/]+(\/answer)?)$/,
 ]
 /**

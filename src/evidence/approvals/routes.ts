@@ -1,4 +1,3 @@
-import { userInfo } from 'node:os'
 import {
   type ApiContext,
   createRoutes,
@@ -10,6 +9,7 @@ import {
 import { HelmError } from '../../protocol/errors.ts'
 import type { Approval } from '../../protocol/ledger/approvals.ts'
 import { answerRequest, approvalQuery } from '../../protocol/ledger/requests.ts'
+import { ownName } from '../own-name.ts'
 import type { TaskRecords } from '../tasks/records.ts'
 import { assertMayReach } from '../tasks/scope.ts'
 import { waitWhileConnected } from '../waiting.ts'
@@ -59,13 +59,4 @@ export function approvalRoutes({
   })
 
   return routes
-}
-
-/** In a container the user may have no name. */
-function ownName(): string {
-  try {
-    return userInfo().username
-  } catch {
-    return 'The user'
-  }
 }

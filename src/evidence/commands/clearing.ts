@@ -13,6 +13,7 @@ import type { Approvals, Question } from '../approvals/approvals.ts'
 import type { Finalizer } from '../capture/finalizer.ts'
 import type { Checkpoints } from '../checkpoints/checkpoints.ts'
 import type { TaskRecords } from '../tasks/records.ts'
+import type { Requester } from '../tasks/scope.ts'
 import { consultGuard, type Draft, draftTask, NO_TARGET } from './draft.ts'
 import type { Endings } from './endings.ts'
 
@@ -23,12 +24,6 @@ interface Dependencies {
   approvals: Approvals
   checkpoints: Checkpoints
   endings: Endings
-}
-
-/** Who asks: a Profile, and for an agent in a run, its Item. */
-export interface Requester {
-  profileId: string
-  item: TaskRecord['item']
 }
 
 /** Decides whether a command may run, and records that before it does. The caller runs it. */

@@ -1,4 +1,3 @@
-import { labelOf } from '../../items/item.ts'
 import type { Items } from '../../items/store.ts'
 import {
   type ApiContext,
@@ -18,10 +17,10 @@ import {
 import { isOpen, type TaskRecord } from '../../protocol/ledger/tasks.ts'
 import { readPolicies } from '../policies/policies.ts'
 import type { TaskRecords } from '../tasks/records.ts'
-import { assertMayReach } from '../tasks/scope.ts'
+import { assertMayReach, type Requester, requesterIn } from '../tasks/scope.ts'
 import { waitWhileConnected } from '../waiting.ts'
-import { findWorkspace, isOwnWorkspace } from '../workspace.ts'
-import type { Clearing, Requester } from './clearing.ts'
+import { findWorkspace } from '../workspace.ts'
+import type { Clearing } from './clearing.ts'
 import { preflight } from './draft.ts'
 import type { Endings } from './endings.ts'
 
@@ -89,18 +88,11 @@ function identify(
   request: Pick<CommandRequest, 'folder' | 'approve_risk' | 'guard_mode'>,
   items: Items,
 ): Requester {
-  const caller = context.get('caller')
-  const profileId = context.get('profileId')
-  if (caller.kind !== 'run') return { profileId, item: null }
-  if (request.approve_risk || request.guard_mode === 'off') {
+  if (context.get('caller').kind === 'run' && (request.approve_risk || request.guard_mode === 'off')) {
     throw new HelmError(
       'forbidden',
       "A run's token can't approve a risk or turn the guard off. Ask a person.",
     )
   }
-  const item = items.of(profileId).require(caller.itemId)
-  if (!isOwnWorkspace(item, request.folder)) {
-    throw new HelmError('forbidden', "A run's token only reaches its own workspace.")
-  }
-  return { profileId, item: { id: item.id, number: labelOf(item) } }
+  return requesterIn(context, request.folder, items)
 }

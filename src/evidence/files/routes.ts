@@ -19,7 +19,8 @@ import {
 } from '../../protocol/ledger/file-requests.ts'
 import type { Checkpoints } from '../checkpoints/checkpoints.ts'
 import type { FindingsSink } from '../findings.ts'
-import { findWorkspace, isOwnWorkspace } from '../workspace.ts'
+import { requesterIn } from '../tasks/scope.ts'
+import { findWorkspace } from '../workspace.ts'
 import { Edits, type Target } from './edits/edits.ts'
 import { hookStatus, installHook, uninstallHook } from './edits/hook-settings.ts'
 import { readEditPolicy } from './edits/policy.ts'
@@ -44,12 +45,10 @@ export function fileRoutes({ checkpoints, database, findings, items }: Dependenc
     request: { workspace: string; task_id?: string | undefined },
   ): string {
     const workspace = findWorkspace(request.workspace)
-    const caller = context.get('caller')
-    if (caller.kind !== 'run') return workspace
-    const item = items.of(caller.profileId).require(caller.itemId)
-    const isOwnTask = !request.task_id || findings.itemIdOf(caller.profileId, request.task_id) === item.id
-    if (isOwnWorkspace(item, workspace) && isOwnTask) return workspace
-    throw new HelmError('forbidden', "A run's token can only check its own workspace, for its own tasks.")
+    const { profileId, item } = requesterIn(context, workspace, items)
+    if (!item || !request.task_id || findings.itemIdOf(profileId, request.task_id) === item.id)
+      return workspace
+    throw new HelmError('forbidden', "A run's token can only add to its own tasks.")
   }
 
   async function readFiles(

@@ -7,6 +7,7 @@ import {
   readQuery,
   reply,
 } from '../../platform/http.ts'
+import type { Signal } from '../../platform/signal.ts'
 import {
   approvalRequest,
   phaseRequest,
@@ -83,7 +84,7 @@ export function resumableRunRoutes(runsOf: (profileId: string) => ResumableRuns)
   return routes
 }
 
-export function specialistRoutes(database: Database): Routes {
+export function specialistRoutes(database: Database, changed: Signal<{ profileId: string }>): Routes {
   const routes = createRoutes()
 
   function specialistsOf(
@@ -102,14 +103,18 @@ export function specialistRoutes(database: Database): Routes {
   )
 
   /** Remove a specialist. */
-  routes.delete('/specialists/:id', (context) =>
-    reply(context, specialistsOf(context).remove(context.req.param('id'))),
-  )
+  routes.delete('/specialists/:id', (context) => {
+    const removed = specialistsOf(context).remove(context.req.param('id'))
+    changed.emit({ profileId: context.get('profileId') })
+    return reply(context, removed)
+  })
 
   /** Register a specialist. */
   routes.post('/specialists', async (context) => {
     const { folder, ...specialist } = await readBody(context, specialistRequest)
-    return reply(context, specialistsOf(context, folder).register(specialist), 201)
+    const registered = specialistsOf(context, folder).register(specialist)
+    changed.emit({ profileId: context.get('profileId') })
+    return reply(context, registered, 201)
   })
 
   return routes

@@ -1,15 +1,17 @@
 import { randomUUID } from 'node:crypto'
 import { now } from '../../platform/clock.ts'
 import type { Database } from '../../platform/database.ts'
+import type { Signal } from '../../platform/signal.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import type { Approval } from '../../protocol/ledger/approvals.ts'
 import type { ApprovalRequest, RiskyAction, RunRequest } from '../../protocol/ledger/requests.ts'
-import type {
-  Authorization,
-  PhaseCheckpoint,
-  ResumableRun,
-  RunDetail,
-  RunStatus,
+import {
+  type Authorization,
+  isOver,
+  type PhaseCheckpoint,
+  type ResumableRun,
+  type RunDetail,
+  type RunStatus,
 } from '../../protocol/ledger/resumable.ts'
 import { shortId } from '../../protocol/ledger/tasks.ts'
 import type { Approvals } from '../approvals/approvals.ts'
@@ -19,17 +21,24 @@ import { type Phase, Phases } from './phases.ts'
 
 const MAX_LISTED = 200
 const RUNS: Collection = { table: 'resumable_runs', noun: 'run', listCommand: 'helm harness runs --all' }
-const FINAL: RunStatus[] = ['completed', 'cancelled']
+
+interface Dependencies {
+  database: Database
+  approvals: Approvals
+  changed: Signal<{ profileId: string }>
+}
 
 /** One Profile's resumable runs. A failed one can be resumed; a completed or cancelled one is over. */
 export class ResumableRuns {
   readonly #database: Database
   readonly #approvals: Approvals
+  readonly #changed: Dependencies['changed']
   readonly #profileId: string
 
-  constructor(database: Database, approvals: Approvals, profileId: string) {
+  constructor({ database, approvals, changed }: Dependencies, profileId: string) {
     this.#database = database
     this.#approvals = approvals
+    this.#changed = changed
     this.#profileId = profileId
   }
 
@@ -56,6 +65,7 @@ export class ResumableRuns {
     }
     const insert = 'INSERT INTO resumable_runs (id, profile_id, data) VALUES (?, ?, ?)'
     this.#database.run(insert, task_id, this.#profileId, JSON.stringify(run))
+    this.#announce()
     return run
   }
 
@@ -176,7 +186,12 @@ export class ResumableRuns {
     const run = { ...changed, updated_at: now() }
     const update = 'UPDATE resumable_runs SET data = ? WHERE profile_id = ? AND id = ?'
     this.#database.run(update, JSON.stringify(run), this.#profileId, run.task_id)
+    this.#announce()
     return run
+  }
+
+  #announce(): void {
+    this.#database.afterCommit(() => this.#changed.emit({ profileId: this.#profileId }))
   }
 
   #select(condition: string, ...values: string[]): ResumableRun[] {
@@ -185,9 +200,9 @@ export class ResumableRuns {
   }
 }
 
-function assertNotOver({ task_id, status }: ResumableRun): void {
-  if (FINAL.includes(status))
-    throw new HelmError('wrong_state', `Run ${shortId(task_id)} is ${status}. Create a new one.`)
+function assertNotOver(run: ResumableRun): void {
+  if (!isOver(run)) return
+  throw new HelmError('wrong_state', `Run ${shortId(run.task_id)} is ${run.status}. Create a new one.`)
 }
 
 function assertNotWaiting({ task_id, pending_approval_id }: ResumableRun): void {

@@ -11,13 +11,13 @@ import {
   type TaskRecord,
   type TaskStatus,
 } from '../../protocol/ledger/tasks.ts'
+import { toSql } from '../conditions.ts'
 
 export interface TaskFilter extends Omit<TaskQuery, 'folder' | 'limit'> {
   profileId: string
   workspace?: string | undefined
 }
 
-/** A `?` takes the filter's value. */
 const CONDITIONS: Record<keyof TaskFilter, string> = {
   profileId: 'profile_id = ?',
   workspace: 'workspace = ?',
@@ -50,7 +50,7 @@ export class TaskQueries {
   }
 
   newest(filter: TaskFilter, limit: number): TaskRecord[] {
-    const [where, values] = toSql(filter)
+    const [where, values] = toSql(CONDITIONS, filter)
     const sql = `SELECT data FROM task_records WHERE sequence IN
       (SELECT sequence FROM task_records WHERE ${where} ORDER BY sequence DESC LIMIT ?) ORDER BY sequence DESC`
     return this.#database.documents(sql, ...values, limit)
@@ -58,7 +58,7 @@ export class TaskQueries {
 
   /** Oldest first, each with the cursor that leads past it. */
   after(filter: TaskFilter, cursor: number, limit: number): { cursor: number; task: TaskRecord }[] {
-    const [where, values] = toSql(filter)
+    const [where, values] = toSql(CONDITIONS, filter)
     const sql = `SELECT sequence, data FROM task_records NOT INDEXED
       WHERE ${where} AND sequence > ? ORDER BY sequence LIMIT ?`
     return this.#database
@@ -67,7 +67,7 @@ export class TaskQueries {
   }
 
   summarise(filter: TaskFilter): LedgerSummary {
-    const [where, values] = toSql(filter)
+    const [where, values] = toSql(CONDITIONS, filter)
     // SQLite would take the other index, which saves it a sort and makes it read every task.
     const index = filter.workspace || filter.since ? 'by_workspace' : 'counted'
     const sql = `SELECT status, finalization, is_missing, count(*) AS count FROM task_records INDEXED BY task_records_${index}
@@ -89,6 +89,17 @@ export class TaskQueries {
     return summary
   }
 
+  /** The folders that the Profile's ledger knows anything of. */
+  workspaces(profileId: string): string[] {
+    const known = ['task_records', 'resumable_runs', 'specialists', 'memory_operations'].flatMap((table) =>
+      this.#database.all<{ workspace: string }>(
+        `SELECT DISTINCT workspace FROM ${table} WHERE profile_id = ?`,
+        profileId,
+      ),
+    )
+    return [...new Set(known.map(({ workspace }) => workspace))].sort()
+  }
+
   /** In every Profile. */
   openCommandIds(): string[] {
     const sql = "SELECT id FROM task_records WHERE status IN ('queued', 'running') AND kind = 'command'"
@@ -102,12 +113,6 @@ export class TaskQueries {
        WHERE task.kind = 'attempt' AND coalesce(record.status, 'running') = 'running' ORDER BY task.sequence`,
     )
   }
-}
-
-function toSql(filter: TaskFilter): [where: string, values: string[]] {
-  const keys = (Object.keys(CONDITIONS) as (keyof TaskFilter)[]).filter((key) => filter[key])
-  const values = keys.map((key) => filter[key]).filter((value) => typeof value === 'string')
-  return [keys.map((key) => CONDITIONS[key]).join(' AND '), values]
 }
 
 function zeroes<Key extends string>(keys: readonly Key[]): Record<Key, number> {

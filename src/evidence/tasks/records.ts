@@ -2,7 +2,7 @@ import type { Database } from '../../platform/database.ts'
 import { Signal } from '../../platform/signal.ts'
 import type { TaskRecord } from '../../protocol/ledger/tasks.ts'
 import { Ledger } from '../ledger.ts'
-import { type Collection, requireByReference } from '../references.ts'
+import { type Collection, findByReference, requireByReference } from '../references.ts'
 
 const TASKS: Collection = { table: 'task_records', noun: 'task', listCommand: 'helm ops tasks --all' }
 
@@ -54,7 +54,11 @@ export class TaskRecords {
     })
   }
 
-  /** Takes an id or its beginning. */
+  /** Takes an id or its beginning, as `require` does. */
+  find(profileId: string, reference: string): TaskRecord | undefined {
+    return findByReference(this.#database, TASKS, profileId, reference)
+  }
+
   require(profileId: string, reference: string): TaskRecord {
     return requireByReference(this.#database, TASKS, profileId, reference)
   }

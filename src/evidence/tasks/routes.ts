@@ -1,3 +1,4 @@
+import { isFolder } from '../../platform/files.ts'
 import { createRoutes, type Routes, readBody, readQuery, reply } from '../../platform/http.ts'
 import {
   captureRequest,
@@ -41,6 +42,11 @@ export function taskRoutes({ records, queries, prover, finalizer, checkpoints }:
     }
     return reply(context, listing)
   })
+
+  /** List the workspaces that the ledger knows, and that still exist. */
+  routes.get('/workspaces', (context) =>
+    reply(context, queries.workspaces(context.get('profileId')).filter(isFolder)),
+  )
 
   /** Read a page of the ledger's export. */
   routes.get('/export', (context) => {

@@ -1,8 +1,29 @@
+import { labelOf } from '../../items/item.ts'
+import type { Items } from '../../items/store.ts'
+import { isInside, realPath } from '../../platform/files.ts'
 import type { ApiContext } from '../../platform/http.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import type { TaskRecord } from '../../protocol/ledger/tasks.ts'
 import { findWorkspace } from '../workspace.ts'
 import type { TaskRecords } from './records.ts'
+
+/** Who asks: a Profile, and for an agent in a run, its Item. */
+export interface Requester {
+  profileId: string
+  item: TaskRecord['item']
+}
+
+/** Who asks about a folder. An agent is refused any that is outside its own workspace. */
+export function requesterIn(context: ApiContext, folder: string, items: Items): Requester {
+  const caller = context.get('caller')
+  const profileId = context.get('profileId')
+  if (caller.kind !== 'run') return { profileId, item: null }
+  const item = items.of(profileId).require(caller.itemId)
+  if (!item.workspace || !isInside(realPath(folder), realPath(item.workspace.path))) {
+    throw new HelmError('forbidden', "A run's token only reaches its own workspace.")
+  }
+  return { profileId, item: { id: item.id, number: labelOf(item) } }
+}
 
 /** What a listing covers: one workspace, or without a folder the whole Profile. */
 export function scopeOf(

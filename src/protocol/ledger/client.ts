@@ -21,6 +21,10 @@ export class LedgerClient {
     return this.#call('GET', taskPath(reference))
   }
 
+  workspaces(): Promise<string[]> {
+    return this.#call('GET', '/ledger/workspaces')
+  }
+
   exportPage(page: { folder?: string | undefined; history: boolean; after: number }): Promise<ExportPage> {
     return this.#call('GET', `/ledger/export${query(page)}`)
   }

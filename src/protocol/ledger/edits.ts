@@ -1,6 +1,18 @@
 import { type Call, query } from '../call.ts'
 import type { EditCheckRequest, EditRequest } from './file-requests.ts'
 
+/** `references/edit_policy.json`, with its defaults filled in. */
+export interface EditPolicy {
+  default: 'patch_first' | 'rewrite_allowed'
+  read_before_write: { mode: 'required' | 'advisory' | 'off'; stale_read_requires_reload: boolean }
+  max_patch_failures_per_file: number
+  on_repeated_patch_failure: string
+  whole_file_rewrite_allowed_for: string[]
+  small_file_bytes: number
+  requires_checkpoint_for: string[]
+  target_kinds: Record<string, string[]>
+}
+
 export interface EditViolation {
   rule: 'unread' | 'stale_read' | 'repeated_patch_failure' | 'rewrite_refused' | 'checkpoint_required'
   /** Names the next step, for a model to take. */
@@ -56,7 +68,7 @@ export function recordFailedPatch(call: Call, request: EditRequest): Promise<Pat
   return call('POST', '/edits/failed', request)
 }
 
-export function editPolicyOf(call: Call, workspace: string): Promise<Record<string, unknown>> {
+export function editPolicyOf(call: Call, workspace: string): Promise<EditPolicy> {
   return call('POST', '/edits/policy', { workspace })
 }
 

@@ -74,6 +74,10 @@ export interface Diagnosis {
   support_counts: Partial<Record<SupportKind, number>>
 }
 
+export function placeOf(path: string, line: number | null): string {
+  return line === null ? path : `${path}:${line}`
+}
+
 export function validateFiles(call: Call, request: FilesRequest): Promise<Validation> {
   return call('POST', '/files/validate', request)
 }

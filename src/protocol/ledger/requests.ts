@@ -3,6 +3,7 @@ import { APPROVAL_OPTIONS } from './approvals.ts'
 import { LAYERS } from './capture.ts'
 import { EVIDENCE_KINDS } from './evidence.ts'
 import { RISK_CLASSES } from './guard.ts'
+import { MEMORY_OPERATIONS, MEMORY_SCOPES, PROMOTED_RUNGS } from './memory.ts'
 import { RUN_ENDINGS } from './resumable.ts'
 import { DELIVERY_MODES, GUARD_MODES, TASK_STATUSES } from './tasks.ts'
 
@@ -181,3 +182,51 @@ export const specialistRequest = z.strictObject({
   output_contract: object.default({}),
 })
 export type SpecialistRequest = z.input<typeof specialistRequest>
+
+/** The fields that only one operation takes. */
+const OPERATION_OF = { to: 'promote', supersedes: 'supersede', undoes: 'rollback' } as const
+
+export const memoryRequest = z
+  .strictObject({
+    folder,
+    operation: z.enum(MEMORY_OPERATIONS),
+    subject: line,
+    reason: text,
+    evidence: z.array(text).min(1).max(20),
+    scope: z.enum(MEMORY_SCOPES).optional(),
+    task_id: name.optional(),
+    to: z.enum(PROMOTED_RUNGS).optional(),
+    supersedes: line.optional(),
+    undoes: line.optional(),
+    /** The caller is a person, and has reviewed it. */
+    approve: z.boolean().optional(),
+  })
+  .superRefine((request, context) => {
+    const refuse = (field: string, message: string): void =>
+      context.addIssue({ code: 'custom', path: [field], message })
+    for (const [field, operation] of Object.entries(OPERATION_OF)) {
+      if (field in request && request.operation !== operation) refuse(field, `goes only with ${operation}`)
+    }
+    if (request.scope && request.operation === 'rollback') refuse('scope', 'does not go with rollback')
+  })
+export type MemoryRequest = z.output<typeof memoryRequest>
+
+/** What is left out comes from the task's capture plan. */
+export const crystallizeRequest = z.strictObject({
+  subject: line.optional(),
+  question: text.optional(),
+  action: text.optional(),
+  result: text.optional(),
+  lesson: text.optional(),
+  affected_entities: z.array(line).max(50).optional(),
+})
+export type CrystallizeRequest = z.output<typeof crystallizeRequest>
+
+export const memoryQuery = scopeQuery.extend({
+  subject: z.string().optional(),
+  task: z.string().optional(),
+  current: flag,
+  review: flag,
+  limit: limit.optional(),
+})
+export type MemoryQuery = z.output<typeof memoryQuery>

@@ -61,3 +61,8 @@ export interface Specialist {
   version: string
   output_contract: Record<string, unknown>
 }
+
+/** A failed run can be resumed. */
+export function isOver({ status }: ResumableRun): boolean {
+  return status === 'completed' || status === 'cancelled'
+}

@@ -1,10 +1,11 @@
 import { withoutEscapes } from '../../../platform/escapes.ts'
-import type {
-  Diagnosis,
-  GateReport,
-  GateResult,
-  Unchecked,
-  Validation,
+import {
+  type Diagnosis,
+  type GateReport,
+  type GateResult,
+  placeOf,
+  type Unchecked,
+  type Validation,
 } from '../../../protocol/ledger/files.ts'
 import { sum } from '../../../protocol/numbers.ts'
 import { plural, shellLine } from '../../../protocol/text.ts'
@@ -67,7 +68,7 @@ export function describeDiagnosis(diagnosis: Diagnosis): string[] {
 }
 
 function placed(path: string, line: number | null, message: string): string {
-  return `${oneLine(path)}${line === null ? '' : `:${line}`}: ${oneLine(message, 400)}`
+  return `${placeOf(oneLine(path), line)}: ${oneLine(message, 400)}`
 }
 
 function describeUnchecked({ path, reason }: Unchecked): string {

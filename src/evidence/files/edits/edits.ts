@@ -3,11 +3,11 @@ import { join } from 'node:path'
 import { fromNow, HOUR } from '../../../platform/clock.ts'
 import { ifExists, isInside } from '../../../platform/files.ts'
 import { HelmError } from '../../../protocol/errors.ts'
-import type { EditDecision, EditViolation, PatchAdvice } from '../../../protocol/ledger/edits.ts'
+import type { EditDecision, EditPolicy, EditViolation, PatchAdvice } from '../../../protocol/ledger/edits.ts'
 import type { EditCheckRequest } from '../../../protocol/ledger/file-requests.ts'
 import { listChoices, plural, shellLine } from '../../../protocol/text.ts'
 import type { Checkpoints } from '../../checkpoints/checkpoints.ts'
-import { type EditPolicy, readEditPolicy, targetKindsOf } from './policy.ts'
+import { readEditPolicy, targetKindsOf } from './policy.ts'
 import { type EditRecord, type EditRecords, NO_RECORD, type RecordKey } from './records.ts'
 
 const CHECKPOINT_AGE = 24 * HOUR

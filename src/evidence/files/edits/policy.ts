@@ -1,5 +1,6 @@
 import ignore from 'ignore'
 import * as z from 'zod'
+import type { EditPolicy } from '../../../protocol/ledger/edits.ts'
 import { readWorkspaceFile } from '../../workspace.ts'
 
 const TARGET_KINDS = {
@@ -30,8 +31,6 @@ const policySchema = z.strictObject({
     .prefault({})
     .transform((own): Record<string, string[]> => ({ ...TARGET_KINDS, ...own })),
 })
-
-export type EditPolicy = z.output<typeof policySchema>
 
 export function readEditPolicy(workspace: string): EditPolicy {
   return readWorkspaceFile(workspace, 'references/edit_policy.json', policySchema) ?? policySchema.parse({})
