@@ -79,6 +79,27 @@ async function addCommands(helm) {
     layers: ['daily_memory'],
     note: 'memory/today.md',
   })
+  await helm.post(`/ledger/tasks/${task.task_id}/crystallize`, {
+    subject: 'Invoice fields',
+    lesson: 'Exports name it vat_number.',
+  })
+  await billing.remember('promote', 'Invoice fields', { scope: 'team' })
+  await helm.post('/ledger/runs', {
+    folder: billing.folder,
+    task_id: 'invoices',
+    user_message: 'Import the old invoices',
+  })
+  await helm.post('/ledger/runs/invoices/checkpoints', {
+    phase: 'fetch',
+    processed_items: ['January'],
+    pending_items: ['February'],
+  })
+  await helm.post('/ledger/specialists', {
+    folder: helm.repo,
+    agent_id: 'reviewer',
+    role: 'Reads diffs',
+    allowed_tools: ['read', 'grep'],
+  })
   const { approval } = await billing.begin({
     policy: 'service_ops',
     task_name: 'Reset the staging database',

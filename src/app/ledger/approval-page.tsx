@@ -69,7 +69,7 @@ function Question({ approval }: { approval: Approval }): ReactNode {
               STATES[status].text,
               resolved_at && [formatTime(resolved_at), responder].filter(Boolean).join(', by '),
             ],
-            ['Run', task_kind === 'run' && shortId(approval.task_id)],
+            ['Run', task_kind === 'run' && <Link to="/ledger/runs">{shortId(approval.task_id)}</Link>],
           ]}
         />
         {task_kind === 'command' ? <ItsTask approval={approval} /> : <HowToGoOn approval={approval} />}

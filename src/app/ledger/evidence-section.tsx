@@ -1,16 +1,19 @@
 import { useMutation } from '@tanstack/react-query'
 import { type FormEvent, type ReactNode, useState } from 'react'
 import { EVIDENCE_KINDS, type EvidenceKind } from '../../protocol/ledger/evidence.ts'
-import type { Provenance, TaskRecord } from '../../protocol/ledger/tasks.ts'
+import { type GateReport, type Validation as NoteValidation, placeOf } from '../../protocol/ledger/files.ts'
+import type { Provenance, TaskRecord, Validation } from '../../protocol/ledger/tasks.ts'
 import { formatTime, listSome, shortCommit } from '../../protocol/text.ts'
 import { ledger } from '../daemon/ledger.ts'
 import { Button } from '../ui/button.tsx'
 import { Failure } from '../ui/callout.tsx'
 import { OutcomeIcon } from '../ui/outcome-icon.tsx'
+import { Output } from '../ui/output.tsx'
 import { Picker } from '../ui/picker.tsx'
 import { Row, Rows } from '../ui/rows.tsx'
 import { Section } from '../ui/section.tsx'
 import { TextInput } from '../ui/text-input.tsx'
+import { CheckFilesDialog } from './check-files-dialog.tsx'
 
 function describeProvenance({ source, commit, recorded_at }: Provenance): string {
   const origin = source === 'helm' ? 'Run by Helm' : 'Reported'
@@ -39,12 +42,7 @@ export function EvidenceSection({ task }: { task: TaskRecord }): ReactNode {
               />
             ))}
             {validations.map((entry) => (
-              <Row
-                key={entry.recorded_at}
-                icon={<Verdict ok={entry.result.ok} />}
-                title={`${entry.result.validator ?? 'Write validation'}: ${listSome(entry.result.checked_paths)}`}
-                detail={describeProvenance(entry)}
-              />
+              <ValidationRow key={entry.recorded_at} entry={entry} />
             ))}
             {takesMore && <EvidenceForm task={task} />}
           </Rows>
@@ -66,9 +64,36 @@ export function EvidenceSection({ task }: { task: TaskRecord }): ReactNode {
   )
 }
 
+function ValidationRow({ entry }: { entry: Validation }): ReactNode {
+  const { ok, validator = 'Write validation', checked_paths } = entry.result
+  const faults = listFaults(entry)
+  return (
+    <div className="flex flex-col gap-2">
+      <Row
+        icon={<Verdict ok={ok} />}
+        title={`${validator}: ${listSome(checked_paths)}`}
+        detail={describeProvenance(entry)}
+      />
+      {faults.length > 0 && <Output label={`What ${validator} found`} text={faults.join('\n')} />}
+    </div>
+  )
+}
+
+/** Only Helm's own validators and gates report in a form that is known. */
+function listFaults({ source, result }: Validation): string[] {
+  if (source !== 'helm') return []
+  const { problems = [] } = result as Partial<NoteValidation>
+  const { results = [] } = result as Partial<GateReport>
+  return [
+    ...problems.map(({ path, line, message }) => `${placeOf(path, line)}: ${message}`),
+    ...results.map(({ path, stdout, stderr }) => `${path}: ${`${stdout}\n${stderr}`.trim()}`),
+  ]
+}
+
 function EvidenceForm({ task }: { task: TaskRecord }): ReactNode {
   const [kind, setKind] = useState<EvidenceKind>('test')
   const [value, setValue] = useState('')
+  const [isChecking, setChecking] = useState(false)
   const record = useMutation({
     mutationFn: () =>
       ledger.recordEvidence(task.task_id, { completion_evidence: [`${kind}:${value.trim()}`] }),
@@ -79,8 +104,8 @@ function EvidenceForm({ task }: { task: TaskRecord }): ReactNode {
     if (value.trim()) record.mutate()
   }
   return (
-    <form onSubmit={submit}>
-      <div className="flex gap-2">
+    <div>
+      <form className="flex gap-2" onSubmit={submit}>
         <Picker<EvidenceKind>
           label="Kind of evidence"
           value={kind}
@@ -96,8 +121,10 @@ function EvidenceForm({ task }: { task: TaskRecord }): ReactNode {
         <Button type="submit" isBusy={record.isPending}>
           Record
         </Button>
-      </div>
+        <Button onClick={() => setChecking(true)}>Check files…</Button>
+      </form>
       <Failure className="mt-2" error={record.error} />
-    </form>
+      {isChecking && <CheckFilesDialog task={task} onClose={() => setChecking(false)} />}
+    </div>
   )
 }

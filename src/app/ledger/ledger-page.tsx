@@ -9,7 +9,10 @@ import { EmptyState } from '../ui/empty-state.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { Page } from '../ui/section.tsx'
 import { CheckpointList } from './checkpoint-list.tsx'
+import { MemoryView } from './memory-view.tsx'
+import { RunList } from './run-list.tsx'
 import { TaskList } from './task-list.tsx'
+import { WorkspaceView } from './workspace-view.tsx'
 
 const PAGE = 50
 const MAX_SHOWN = 1_000
@@ -17,48 +20,56 @@ const MAX_SHOWN = 1_000
 interface View {
   id: string
   title: string
-  /** None for the checkpoints. */
-  tasks?: { filter: TaskQuery; count(summary: LedgerSummary): number; whenEmpty: string }
+  count?(summary: LedgerSummary): number
+  content: ReactNode
 }
 
 const VIEWS: [View, ...View[]] = [
   {
     id: '',
     title: 'All tasks',
-    tasks: {
-      filter: {},
-      count: ({ tasks }) => tasks,
-      whenEmpty: 'Every Attempt shows here, and every command that is given to `helm run`.',
-    },
+    count: ({ tasks }) => tasks,
+    content: (
+      <Tasks
+        filter={{}}
+        whenEmpty="Every Attempt shows here, and every command that is given to `helm run`."
+      />
+    ),
   },
   {
     id: 'unproven',
     title: 'Needs verification',
-    tasks: {
-      filter: { status: 'needs_verification' },
-      count: ({ status_counts }) => status_counts.needs_verification,
-      whenEmpty: 'No task has ended without the evidence that it needs.',
-    },
+    count: ({ status_counts }) => status_counts.needs_verification,
+    content: (
+      <Tasks
+        filter={{ status: 'needs_verification' }}
+        whenEmpty="No task has ended without the evidence that it needs."
+      />
+    ),
   },
   {
     id: 'missing',
     title: 'Missing results',
-    tasks: {
-      filter: { missing: true },
-      count: ({ missing_observations }) => missing_observations,
-      whenEmpty: 'Every command and tool call that has ended has a result.',
-    },
+    count: ({ missing_observations }) => missing_observations,
+    content: (
+      <Tasks
+        filter={{ missing: true }}
+        whenEmpty="Every command and tool call that has ended has a result."
+      />
+    ),
   },
   {
     id: 'captures',
     title: 'Pending captures',
-    tasks: {
-      filter: { pending: true },
-      count: ({ pending_captures }) => pending_captures,
-      whenEmpty: 'All that was worth remembering is marked as written.',
-    },
+    count: ({ pending_captures }) => pending_captures,
+    content: (
+      <Tasks filter={{ pending: true }} whenEmpty="All that was worth remembering is marked as written." />
+    ),
   },
-  { id: 'checkpoints', title: 'Checkpoints' },
+  { id: 'memory', title: 'Memory', content: <MemoryView /> },
+  { id: 'checkpoints', title: 'Checkpoints', content: <CheckpointList /> },
+  { id: 'runs', title: 'Resumable runs', content: <RunList /> },
+  { id: 'workspaces', title: 'Workspaces', content: <WorkspaceView /> },
 ]
 
 export default function LedgerPage({ view }: { view: string }): ReactNode {
@@ -69,7 +80,7 @@ export default function LedgerPage({ view }: { view: string }): ReactNode {
       <header className="shrink-0 border-b px-8 pt-11">
         <h1 className="font-semibold text-xl tracking-tight">Ledger</h1>
         <nav aria-label="Ledger" className="mt-2 flex gap-5 overflow-x-auto">
-          {VIEWS.map(({ id, title, tasks }) => (
+          {VIEWS.map(({ id, title, count }) => (
             <a
               key={id}
               href={`#/ledger/${id}`}
@@ -77,16 +88,14 @@ export default function LedgerPage({ view }: { view: string }): ReactNode {
               className="-outline-offset-2 flex h-9 items-center gap-1.5 whitespace-nowrap border-transparent border-b-2 text-muted hover:text-ink aria-[current]:border-ink aria-[current]:text-ink"
             >
               {title}
-              {summary && tasks && (
-                <span className="text-muted text-xs tabular-nums">
-                  {tasks.count(summary).toLocaleString()}
-                </span>
+              {summary && count && (
+                <span className="text-muted text-xs tabular-nums">{count(summary).toLocaleString()}</span>
               )}
             </a>
           ))}
         </nav>
       </header>
-      <Page key={open.id}>{open.tasks ? <Tasks {...open.tasks} /> : <CheckpointList />}</Page>
+      <Page key={open.id}>{open.content}</Page>
     </>
   )
 }

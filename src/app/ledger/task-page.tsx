@@ -18,6 +18,7 @@ import { Row, Rows } from '../ui/rows.tsx'
 import { Page, Section } from '../ui/section.tsx'
 import { CaptureSection } from './capture-section.tsx'
 import { CommandText } from './command-text.tsx'
+import { EpisodeSection } from './episode-section.tsx'
 import { EvidenceSection } from './evidence-section.tsx'
 import { RestoreButton } from './restore-button.tsx'
 import { TaskBadge } from './task-list.tsx'
@@ -67,6 +68,7 @@ function Task({ task }: { task: TaskRecord }): ReactNode {
         {task.started_execution_at && <EvidenceSection task={task} />}
         <Undoing task={task} />
         <CaptureSection task={task} />
+        {task.memory_capture && <EpisodeSection task={task} />}
       </Page>
     </>
   )
