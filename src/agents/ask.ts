@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { parseJson } from '../platform/json.ts'
 import { runProcess } from '../platform/process.ts'
 import { firstLine, truncate } from '../protocol/text.ts'
 import type { AgentName } from '../protocol/values.ts'
@@ -49,9 +50,5 @@ export async function ask<Answer>(inquiry: Inquiry<Answer>): Promise<Answer> {
 
 /** A model that is not held to a schema may wrap its JSON in prose or a code block. */
 function findJson(message: string): unknown {
-  try {
-    return JSON.parse(message.slice(message.indexOf('{'), message.lastIndexOf('}') + 1))
-  } catch {
-    return null
-  }
+  return parseJson(message.slice(message.indexOf('{'), message.lastIndexOf('}') + 1))
 }

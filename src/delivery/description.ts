@@ -2,7 +2,15 @@ import { type StoredAttempt, summaryOf } from '../evidence/attempts.ts'
 import { describeExit } from '../execution/project-command.ts'
 import { type Item, labelOf } from '../items/item.ts'
 import { CHECK_FINDINGS, type CheckRun } from '../protocol/attempts.ts'
-import { firstLine, formatDuration, inlineCode, plural, shortCommit, truncate } from '../protocol/text.ts'
+import {
+  firstLine,
+  formatCost,
+  formatDuration,
+  inlineCode,
+  plural,
+  shortCommit,
+  truncate,
+} from '../protocol/text.ts'
 
 const MAX_TITLE_CHARACTERS = 250
 const MAX_BODY_CHARACTERS = 65_000
@@ -75,7 +83,7 @@ function describeEvidence({ item, commit, attempts }: Story): string {
   if (checks.length > 0) lines.push('', ...checks.map(describeCheck))
   if (flags.length > 0) lines.push('', '**Look at:**', '', ...flags.map((flag) => `- ${plainText(flag)}`))
   const { agent, model } = (attempt ?? attempts.at(-1))?.spec.job.selection ?? {}
-  const cost = item.costUsd === null ? null : `$${item.costUsd.toFixed(2)}`
+  const cost = item.costUsd === null ? null : formatCost(item.costUsd)
   const footer = [labelOf(item), agent, model && inlineCode(model), plural(attempts.length, 'attempt'), cost]
   return [...lines, '', `<sub>${footer.filter(Boolean).join(' · ')}</sub>`].join('\n')
 }

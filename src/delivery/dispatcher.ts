@@ -10,7 +10,7 @@ import type { Outbox } from '../platform/outbox.ts'
 import { HelmError, messageOf } from '../protocol/errors.ts'
 import type { Delivery } from '../protocol/items.ts'
 import { findForge } from './forges.ts'
-import { requireBranch } from './item-work.ts'
+import { requireBranch } from './item-branch.ts'
 import type { PullRequestLinks } from './links.ts'
 import { carriesOtherCommits, confirmReported, type Published, planRoute, publish } from './publish.ts'
 

@@ -11,7 +11,7 @@ import { branchTip, findCommit, isAncestor } from '../workspaces/git.ts'
 import { mergeLocally } from '../workspaces/merge.ts'
 import { worktreeFolderOf } from '../workspaces/names.ts'
 import { branchNameOf, findRemote } from '../workspaces/repository.ts'
-import { type Branch, projectBaseBranch, requireBranch } from './item-work.ts'
+import { type Branch, projectBaseBranch, requireBranch } from './item-branch.ts'
 
 /** Merges an Item's branch into its base in the local repository, and marks it Done. */
 export async function landLocally(
@@ -27,10 +27,7 @@ export async function landLocally(
   const branch = await requireBranch(item, 'merge')
   const { repoPath } = branch.workspace
   const target = await findTarget(item, branch, config)
-  const project = findProject(config, item.projectSlug) ?? {
-    repoPath,
-    verify: undefined,
-  }
+  const project = findProject(config, item.projectSlug) ?? { repoPath, verify: undefined }
   if (!force) await refuseUnproven(item, branch, target, store, project)
 
   const mergeSha = await mergeLocally({

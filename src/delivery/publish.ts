@@ -8,7 +8,7 @@ import { branchNameOf, findRemote, resolveBase } from '../workspaces/repository.
 import { isOnDisk, type Workspace } from '../workspaces/workspace.ts'
 import { markerOf, pullRequestBody, pullRequestTitle, withEvidence } from './description.ts'
 import type { Forge, PullRequest } from './forge.ts'
-import { projectBaseBranch } from './item-work.ts'
+import { projectBaseBranch } from './item-branch.ts'
 import type { LinkEvent } from './links.ts'
 import { pushCommit, remoteHasBranch } from './push.ts'
 

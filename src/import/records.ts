@@ -2,6 +2,7 @@
 
 import { isObject, type JsonObject } from '../platform/json.ts'
 import type { RecordCounts } from '../protocol/config-import.ts'
+import { sum } from '../protocol/numbers.ts'
 import { BinStore } from '../terminals/desk/bin-store.ts'
 import {
   importBinEntries,
@@ -94,7 +95,7 @@ export class TerminalRecords {
 
   #count(outcomes: { added: number; notes: string[] }[]): number {
     for (const { notes } of outcomes) for (const note of notes) this.#context.findings.note(note)
-    return outcomes.reduce((sum, { added }) => sum + added, 0)
+    return sum(outcomes.map(({ added }) => added))
   }
 }
 

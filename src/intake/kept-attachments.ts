@@ -5,6 +5,7 @@ import { ifExists } from '../platform/files.ts'
 import { asStorageError } from '../platform/storage-errors.ts'
 import { messageOf } from '../protocol/errors.ts'
 import type { TaskAttachment, TaskContext } from '../protocol/items.ts'
+import { sum } from '../protocol/numbers.ts'
 import { LIMITS } from '../protocol/values.ts'
 import { imageTypeOf } from './image-type.ts'
 import { withoutSignature } from './task-gist.ts'
@@ -51,7 +52,7 @@ async function download(
   { tracker, itemId, folder }: Keeping,
 ): Promise<TaskAttachment> {
   const sizes = (ifExists(() => readdirSync(folder)) ?? []).map((name) => statSync(join(folder, name)).size)
-  const room = sizes.reduce((left, size) => left - size, LIMITS.attachmentBytes as number)
+  const room = LIMITS.attachmentBytes - sum(sizes)
   if (Math.max(index, sizes.length) >= LIMITS.attachments || room <= 0) {
     throw new Error('Not downloaded: an Item keeps 20 files, of 25 MiB in all.')
   }

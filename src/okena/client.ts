@@ -1,10 +1,8 @@
-import { once } from 'node:events'
-import { type IncomingMessage, request } from 'node:http'
 import type * as z from 'zod'
 import { SECOND } from '../platform/clock.ts'
 import { parseJson } from '../platform/json.ts'
-import { readBounded } from '../platform/read-bounded.ts'
-import { codeOf, HelmError } from '../protocol/errors.ts'
+import { requestLocally } from '../platform/local-request.ts'
+import { parseReply } from '../platform/validation.ts'
 import { firstLine, truncate } from '../protocol/text.ts'
 import { discover, type Endpoint, unavailable } from './discovery.ts'
 import { type Action, type ActionReply, actionReply, type Project, refusalReply, stateReply } from './wire.ts'
@@ -48,17 +46,17 @@ export class Okena {
     const endpoint = discover(this.repoPath, this.#profile)
     this.#profile = endpoint.profile
     const { status, text } = await send(endpoint, path, action, signal)
-    const subject = action?.action ?? path
     if (status === 401) {
       throw unavailable('Okena wants a token, and Helm has none that is valid. Run `okena state` to get one.')
     }
     if (status !== 200) {
+      const subject = action?.action ?? path
       const reason = refusalReply.safeParse(parseJson(text)).data?.error ?? text
       throw unavailable(`Okena refused ${subject} (HTTP ${status}): ${truncate(firstLine(reason), 300)}`)
     }
-    const { success, data } = schema.safeParse(parseJson(text))
-    if (!success) throw unavailable(`Helm can't read Okena's reply to ${subject}. Update Okena or Helm.`)
-    return data
+    return parseReply('Okena', schema, parseJson(text), (problem) =>
+      unavailable(`${problem} Update Okena or Helm.`),
+    )
   }
 }
 
@@ -68,32 +66,22 @@ async function send(
   action: Action | undefined,
   signal: AbortSignal | undefined,
 ): Promise<{ status: number; text: string }> {
-  const deadline = AbortSignal.timeout(TIME_LIMIT)
-  const outgoing = request({
+  const reply = await requestLocally({
     ...address,
     path,
     method: action ? 'POST' : 'GET',
-    agent: false,
-    signal: AbortSignal.any(signal ? [signal, deadline] : [deadline]),
     headers: {
       ...(action && { 'Content-Type': 'application/json' }),
       ...(token && { Authorization: `Bearer ${token}` }),
     },
+    body: action && JSON.stringify(action),
+    timeoutMs: TIME_LIMIT,
+    maxBytes: MAX_REPLY_BYTES,
+    signal,
   })
-  // An error that comes after the headers also ends the response, and is caught there.
-  outgoing.on('error', () => {})
-  try {
-    const [response] = (await once(outgoing.end(JSON.stringify(action)), 'response')) as [IncomingMessage]
-    const bytes = await readBounded(response, MAX_REPLY_BYTES, () =>
-      unavailable("Okena's reply is larger than 16 MiB."),
-    )
-    return { status: response.statusCode ?? 0, text: bytes.toString() }
-  } catch (error) {
-    if (error instanceof HelmError) throw error
-    if (deadline.aborted || signal?.aborted) throw unavailable('Okena did not answer in time.')
-    const place = 'socketPath' in address ? address.socketPath : `${address.host}:${address.port}`
-    throw unavailable(`Okena can't be reached at ${place} (${codeOf(error) ?? 'cut off'}). Is it running?`)
-  } finally {
-    outgoing.destroy()
-  }
+  if (!('failure' in reply)) return { status: reply.status, text: reply.bytes.toString() }
+  if (reply.failure === 'too_large') throw unavailable("Okena's reply is larger than 16 MiB.")
+  if (reply.failure !== 'unreachable') throw unavailable('Okena did not answer in time.')
+  const place = 'socketPath' in address ? address.socketPath : `${address.host}:${address.port}`
+  throw unavailable(`Okena can't be reached at ${place} (${reply.reason}). Is it running?`)
 }

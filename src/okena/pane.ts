@@ -1,5 +1,5 @@
-import { setTimeout as delay } from 'node:timers/promises'
 import { SECOND } from '../platform/clock.ts'
+import { poll } from '../platform/poll.ts'
 import { HelmError } from '../protocol/errors.ts'
 import { revealControls, shellLine, singleSpaced, truncate } from '../protocol/text.ts'
 import type { Okena } from './client.ts'
@@ -82,13 +82,12 @@ export class Pane {
 
   /** A shell that is still starting may drop its input. It is ready once it has drawn its prompt and rests. */
   async #waitForShell(): Promise<void> {
-    const deadline = performance.now() + SHELL_START
-    let before = ''
-    while (performance.now() < deadline) {
-      const screen = await this.read().catch(() => '')
-      if (screen === before && /[$#%>❯]$/.test(screen)) return
-      before = screen
-      await delay(SHELL_LOOK_INTERVAL, null, { signal: this.#signal })
-    }
+    const patience = { limitMs: SHELL_START, intervalMs: SHELL_LOOK_INTERVAL, signal: this.#signal }
+    let screen = ''
+    await poll(patience, async () => {
+      const before = screen
+      screen = await this.read().catch(() => '')
+      return screen === before && /[$#%>❯]$/.test(screen)
+    })
   }
 }

@@ -33,6 +33,7 @@ export class Readiness {
   readonly #looks = new KeyedMutex()
   /** By address: what was last read, and the last failure that was logged. */
   readonly #watched = new Map<string, { digest?: string; failure?: string }>()
+  #timer: NodeJS.Timeout | undefined
 
   constructor(items: Items, log: Log) {
     this.#items = items
@@ -42,9 +43,6 @@ export class Readiness {
   start(): void {
     this.#items.changed.on((item) => this.#follow(item))
     for (const item of this.#items.planned()) this.#follow(item)
-    setInterval(() => {
-      for (const address of this.#watched.keys()) if (!this.#looks.isLocked(address)) void this.#look(address)
-    }, LOOK_INTERVAL).unref()
   }
 
   /** The plan's tickets as they are now, which also brings its status up to date. */
@@ -61,8 +59,22 @@ export class Readiness {
     if (isOpen === this.#watched.has(address)) return
     if (isOpen) this.#watched.set(address, {})
     else this.#watched.delete(address)
+    this.#tickWhileWatching()
     // One that has just come to rest gets a last look.
     void this.#look(address).then(() => isOpen || this.#forge.forget(item))
+  }
+
+  #tickWhileWatching(): void {
+    if (this.#watched.size > 0) {
+      this.#timer ??= setInterval(() => this.#lookAtAll(), LOOK_INTERVAL).unref()
+    } else {
+      clearInterval(this.#timer)
+      this.#timer = undefined
+    }
+  }
+
+  #lookAtAll(): void {
+    for (const address of this.#watched.keys()) if (!this.#looks.isLocked(address)) void this.#look(address)
   }
 
   async #look(address: string): Promise<void> {

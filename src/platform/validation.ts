@@ -65,11 +65,12 @@ export function parseReply<Schema extends z.ZodType>(
   service: string,
   schema: Schema,
   reply: unknown,
+  fail = (message: string): Error => new Error(message),
 ): z.output<Schema> {
   const result = schema.safeParse(reply, { error: plainMessages })
   if (result.success) return result.data
   const [reason] = result.error.issues.map((issue) => describeIssue(issue, 'it'))
-  throw new Error(`${service} sent a reply that Helm can't read: ${reason}.`)
+  throw fail(`${service} sent a reply that Helm can't read: ${reason}.`)
 }
 
 export function validate<Schema extends z.ZodType>(

@@ -8,6 +8,7 @@ import { didYouMean } from '../platform/suggest.ts'
 import { findProject, type ProjectConfig } from '../protocol/config.ts'
 import type { Profile, ProfileState } from '../protocol/daemon.ts'
 import { HelmError } from '../protocol/errors.ts'
+import { isSameName } from '../protocol/names.ts'
 import type { CreateProfileRequest, UpdateProfileRequest } from '../protocol/requests.ts'
 import { listSome } from '../protocol/text.ts'
 import { LIMITS } from '../protocol/values.ts'
@@ -76,8 +77,7 @@ export class Profiles {
   find(reference: string): Profile | undefined {
     const { profiles } = this.#stored
     return (
-      profiles.find(({ id }) => id === reference) ??
-      profiles.find(({ name }) => name.toLowerCase() === reference.toLowerCase())
+      profiles.find(({ id }) => id === reference) ?? profiles.find(({ name }) => isSameName(name, reference))
     )
   }
 

@@ -2,11 +2,12 @@ import { isDeepStrictEqual } from 'node:util'
 import { type Config, findProject } from '../protocol/config.ts'
 import type { KnowledgeBinding, Profile } from '../protocol/daemon.ts'
 import { HelmError } from '../protocol/errors.ts'
+import { isSameName } from '../protocol/names.ts'
 import { findSharingProblem } from './sharing.ts'
 
 /** Only what is new is held against the config, so a project removed from it doesn't lock the Profile. */
 export function checkProfile(profile: Profile, before: Profile, others: Profile[], config: Config): void {
-  if (others.some(({ id, name }) => [id, name.toLowerCase()].includes(profile.name.toLowerCase()))) {
+  if (others.some(({ id, name }) => isSameName(id, profile.name) || isSameName(name, profile.name))) {
     throw new HelmError(
       'invalid_input',
       `Another Profile has "${profile.name}" as its name or id. Choose another name.`,

@@ -8,3 +8,13 @@ export function query(values: Record<string, string | number | boolean | undefin
   }
   return parameters.size > 0 ? `?${parameters}` : ''
 }
+
+/** By its id or number. */
+export function itemPath(item: string): string {
+  return `/items/${encodeURIComponent(item)}`
+}
+
+/** By its id, number or name. */
+export function terminalPath(terminal: string): string {
+  return `/terminals/${encodeURIComponent(terminal)}`
+}

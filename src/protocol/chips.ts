@@ -1,4 +1,5 @@
 import { HelmError } from './errors.ts'
+import { isSameName } from './names.ts'
 import type { ChipAction } from './terminal-automation.ts'
 import { listSome } from './text.ts'
 
@@ -6,16 +7,11 @@ import { listSome } from './text.ts'
 export function requireChip(chips: ChipAction[], reference: string): ChipAction {
   const chip =
     chips.find(({ label }) => label === reference) ??
-    chips.find(({ label }) => label.toLowerCase() === reference.trim().toLowerCase()) ??
+    chips.find(({ label }) => isSameName(label, reference)) ??
     chips[Number(reference) - 1]
   if (chip) return chip
-  const known =
-    chips.length > 0
-      ? `There is ${listSome(
-          chips.map(({ label }) => label),
-          10,
-        )}.`
-      : 'This Profile has none.'
+  const labels = chips.map(({ label }) => label)
+  const known = labels.length > 0 ? `There is ${listSome(labels, 10)}.` : 'This Profile has none.'
   throw new HelmError('not_found', `There is no chip "${reference}". ${known}`)
 }
 

@@ -1,6 +1,6 @@
 import { createParser } from 'eventsource-parser'
 import type { Attempt, LogPage, TimelineEntry } from './attempts.ts'
-import { type Call, query } from './call.ts'
+import { type Call, itemPath, query } from './call.ts'
 import type { Board } from './cards.ts'
 import type {
   AgentView,
@@ -344,8 +344,4 @@ function parseEnvelope(text: string): Record<string, unknown> {
   } catch {
     return {}
   }
-}
-
-function itemPath(reference: string): string {
-  return `/items/${encodeURIComponent(reference)}`
 }

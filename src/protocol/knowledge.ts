@@ -1,4 +1,4 @@
-import type { Call } from './call.ts'
+import { type Call, itemPath } from './call.ts'
 import type { Tone } from './values.ts'
 
 export const DEFAULT_CHARACTER_BUDGET = 20_000
@@ -137,8 +137,6 @@ export function deliveryNote(delivery: KnowledgeDelivery): { text: string; tone:
   return lastErrorCode ? { text: 'Will be retried', tone: 'amber' } : { text: 'Waiting', tone: 'gray' }
 }
 
-const pathOf = (item: string): string => `/items/${encodeURIComponent(item)}`
-
 /** An Item is named by its id or number. Bindings are saved with their Profile, and providers with the config. */
 export class KnowledgeClient {
   readonly #call: Call
@@ -159,22 +157,22 @@ export class KnowledgeClient {
   }
 
   snapshots(item: string): Promise<SnapshotSummary[]> {
-    return this.#call('GET', `${pathOf(item)}/knowledge-snapshots`)
+    return this.#call('GET', `${itemPath(item)}/knowledge-snapshots`)
   }
 
   snapshot(item: string, id: string): Promise<KnowledgeSnapshot> {
-    return this.#call('GET', `${pathOf(item)}/knowledge-snapshots/${encodeURIComponent(id)}`)
+    return this.#call('GET', `${itemPath(item)}/knowledge-snapshots/${encodeURIComponent(id)}`)
   }
 
   retry(item: string, id: string): Promise<{ retried: true }> {
-    return this.#call('POST', `${pathOf(item)}/knowledge-deliveries/${encodeURIComponent(id)}/retry`)
+    return this.#call('POST', `${itemPath(item)}/knowledge-deliveries/${encodeURIComponent(id)}/retry`)
   }
 
   dismiss(item: string, id: string): Promise<{ dismissed: true }> {
-    return this.#call('POST', `${pathOf(item)}/knowledge-deliveries/${encodeURIComponent(id)}/dismiss`)
+    return this.#call('POST', `${itemPath(item)}/knowledge-deliveries/${encodeURIComponent(id)}/dismiss`)
   }
 
   recover(item: string): Promise<{ recovered: boolean; deliveryId: string | null }> {
-    return this.#call('POST', `${pathOf(item)}/knowledge-deliveries/recover`)
+    return this.#call('POST', `${itemPath(item)}/knowledge-deliveries/recover`)
   }
 }

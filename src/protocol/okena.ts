@@ -1,4 +1,4 @@
-import type { Call } from './call.ts'
+import { type Call, itemPath } from './call.ts'
 
 /** What "Open in Okena" would do for an Item. */
 export interface OkenaWorkspace {
@@ -25,5 +25,5 @@ export interface OpenedInOkena {
 }
 
 export function openInOkena(call: Call, item: string): Promise<OpenedInOkena> {
-  return call('POST', `/items/${encodeURIComponent(item)}/open-okena`)
+  return call('POST', `${itemPath(item)}/open-okena`)
 }

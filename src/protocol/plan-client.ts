@@ -1,10 +1,8 @@
-import { type Call, query } from './call.ts'
+import { type Call, itemPath, query } from './call.ts'
 import type { Graph } from './graph.ts'
 import type { ItemReply } from './items.ts'
 import type { SpawnerView, TicketView } from './plans.ts'
 import type { SplitRequest } from './requests.ts'
-
-const pathOf = (item: string): string => `/items/${encodeURIComponent(item)}`
 
 /** Tickets, dependencies and questions. An Item is named by its id or number. */
 export class PlanClient {
@@ -25,23 +23,23 @@ export class PlanClient {
 
   /** Makes `item` wait for `blocker`. */
   link(item: string, blocker: string): Promise<ItemReply> {
-    return this.#call('POST', `${pathOf(item)}/link`, { blocker })
+    return this.#call('POST', `${itemPath(item)}/link`, { blocker })
   }
 
   unlink(item: string, blocker: string): Promise<ItemReply> {
-    return this.#call('POST', `${pathOf(item)}/unlink`, { blocker })
+    return this.#call('POST', `${itemPath(item)}/unlink`, { blocker })
   }
 
   tickets(item: string): Promise<TicketView[]> {
-    return this.#call('GET', `${pathOf(item)}/tickets`)
+    return this.#call('GET', `${itemPath(item)}/tickets`)
   }
 
   /** Turns a plan's open tickets into Items, and gives the new ones. */
   split(item: string, request: SplitRequest): Promise<ItemReply[]> {
-    return this.#call('POST', `${pathOf(item)}/split`, request)
+    return this.#call('POST', `${itemPath(item)}/split`, request)
   }
 
   answer(item: string, answer: string): Promise<ItemReply> {
-    return this.#call('POST', `${pathOf(item)}/answer`, { answer })
+    return this.#call('POST', `${itemPath(item)}/answer`, { answer })
   }
 }

@@ -1,4 +1,4 @@
-import type { Call } from './call.ts'
+import { type Call, terminalPath } from './call.ts'
 import type {
   AddDraftRequest,
   AddTemplateRequest,
@@ -9,7 +9,6 @@ import type {
 } from './prompt-requests.ts'
 import type { Draft, DraftCounts, ListedNode, RecentPrompt } from './prompts.ts'
 
-const terminalPath = (terminal: string): string => `/terminals/${encodeURIComponent(terminal)}`
 const draftPath = (terminal: string, draft: string): string =>
   `${terminalPath(terminal)}/drafts/${encodeURIComponent(draft)}`
 const templatePath = (template: string): string => `/prompt-templates/${encodeURIComponent(template)}`

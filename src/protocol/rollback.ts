@@ -1,5 +1,5 @@
 import type { Attempt } from './attempts.ts'
-import type { Call } from './call.ts'
+import { type Call, itemPath } from './call.ts'
 import type { ItemReply } from './items.ts'
 import { listSome } from './text.ts'
 
@@ -21,5 +21,5 @@ export function describeRemains(remains: string[]): string {
 
 /** By default to before the latest Attempt. */
 export function rollBack(call: Call, reference: string, attempt?: Attempt['number']): Promise<RollbackReply> {
-  return call('POST', `/items/${encodeURIComponent(reference)}/rollback`, { attempt })
+  return call('POST', `${itemPath(reference)}/rollback`, { attempt })
 }

@@ -1,4 +1,4 @@
-import { type Call, query } from './call.ts'
+import { type Call, query, terminalPath } from './call.ts'
 import type { TryRulesRequest } from './rule-requests.ts'
 import type {
   CreateGroupRequest,
@@ -21,12 +21,11 @@ import {
   type TerminalView,
 } from './terminals.ts'
 
-const pathOf = (terminal: string): string => `/terminals/${encodeURIComponent(terminal)}`
 const groupPathOf = (group: string): string => `/terminal-groups/${encodeURIComponent(group)}`
 
 /** The WebSocket's path under `/api`. With a size, the terminal takes it before the snapshot is made. */
 export function attachPath(terminal: string, size?: TerminalSize): string {
-  return `${pathOf(terminal)}/attach${query({ ...size })}`
+  return `${terminalPath(terminal)}/attach${query({ ...size })}`
 }
 
 /** Gives the function to call with each length that has been drawn. Small ones add up, so that a key costs no ack. */
@@ -53,7 +52,7 @@ export class TerminalClient {
   }
 
   get(terminal: string): Promise<TerminalView> {
-    return this.#call('GET', pathOf(terminal))
+    return this.#call('GET', terminalPath(terminal))
   }
 
   open(request: OpenTerminalRequest): Promise<TerminalView> {
@@ -69,29 +68,29 @@ export class TerminalClient {
   }
 
   update(terminal: string, request: UpdateTerminalRequest): Promise<TerminalView> {
-    return this.#call('PATCH', pathOf(terminal), request)
+    return this.#call('PATCH', terminalPath(terminal), request)
   }
 
   read(terminal: string, lines?: number): Promise<{ lines: string[] }> {
-    return this.#call('GET', `${pathOf(terminal)}/text${query({ lines })}`)
+    return this.#call('GET', `${terminalPath(terminal)}/text${query({ lines })}`)
   }
 
   send(terminal: string, request: SendRequest): Promise<{ isRepeat: boolean }> {
-    return this.#call('POST', `${pathOf(terminal)}/send`, request)
+    return this.#call('POST', `${terminalPath(terminal)}/send`, request)
   }
 
   /** Resolves once all of it is typed. The mode is `keys` unless it is given. */
   type(terminal: string, request: SequenceRequest): Promise<{ isRepeat: boolean }> {
-    return this.#call('POST', `${pathOf(terminal)}/sequence`, request)
+    return this.#call('POST', `${terminalPath(terminal)}/sequence`, request)
   }
 
   /** Asks its agent to work on the Item, which the terminal then holds. */
   apply(terminal: string, item: string): Promise<TerminalView> {
-    return this.#call('POST', `${pathOf(terminal)}/apply`, { item })
+    return this.#call('POST', `${terminalPath(terminal)}/apply`, { item })
   }
 
   cancelPendingSend(terminal: string): Promise<TerminalView> {
-    return this.#call('DELETE', `${pathOf(terminal)}/pending-send`)
+    return this.#call('DELETE', `${terminalPath(terminal)}/pending-send`)
   }
 
   /** What each rule would do if a terminal printed the text now. Nothing is typed. */
@@ -100,7 +99,7 @@ export class TerminalClient {
   }
 
   close(terminal: string, now?: boolean): Promise<TerminalView> {
-    return this.#call('POST', `${pathOf(terminal)}/close`, { now })
+    return this.#call('POST', `${terminalPath(terminal)}/close`, { now })
   }
 
   closeAll(now?: boolean): Promise<TerminalView[]> {
@@ -108,19 +107,19 @@ export class TerminalClient {
   }
 
   undoClose(terminal: string): Promise<TerminalView> {
-    return this.#call('POST', `${pathOf(terminal)}/undo`)
+    return this.#call('POST', `${terminalPath(terminal)}/undo`)
   }
 
   restart(terminal: string): Promise<TerminalView> {
-    return this.#call('POST', `${pathOf(terminal)}/restart`)
+    return this.#call('POST', `${terminalPath(terminal)}/restart`)
   }
 
   resume(terminal: string, request: ResumeTerminalRequest = {}): Promise<TerminalView> {
-    return this.#call('POST', `${pathOf(terminal)}/resume`, request)
+    return this.#call('POST', `${terminalPath(terminal)}/resume`, request)
   }
 
   move(terminal: string, profile: string): Promise<TerminalView> {
-    return this.#call('POST', `${pathOf(terminal)}/move`, { profile })
+    return this.#call('POST', `${terminalPath(terminal)}/move`, { profile })
   }
 
   createGroup(request: CreateGroupRequest): Promise<TerminalGroup> {

@@ -1,4 +1,4 @@
-import { type Call, query } from './call.ts'
+import { type Call, query, terminalPath } from './call.ts'
 import type { BinEntry, BinEntryView, OverviewPreferences, TerminalPreviews } from './terminal-desk.ts'
 import type {
   RestoreRequest,
@@ -35,7 +35,7 @@ export class DeskClient {
 
   /** Waits until the terminal's agent listens. `isShown` says whether its screen then changed. */
   pasteIntoAgent(terminal: string, text: string): Promise<{ isShown: boolean }> {
-    return this.#call('POST', `/terminals/${encodeURIComponent(terminal)}/paste`, { text })
+    return this.#call('POST', `${terminalPath(terminal)}/paste`, { text })
   }
 
   bin(search?: string): Promise<BinEntryView[]> {

@@ -1,4 +1,5 @@
 import { AGENT_LABELS } from './labels.ts'
+import { sum } from './numbers.ts'
 import { plural } from './text.ts'
 import type { AgentName } from './values.ts'
 
@@ -28,7 +29,7 @@ export interface WorkersStatus {
 
 export function describeWorkerLoad({ list }: WorkersStatus): string {
   if (list.length === 0) return 'No workers'
-  const active = list.reduce((sum, worker) => sum + worker.active, 0)
+  const active = sum(list.map((worker) => worker.active))
   return `${plural(list.length, 'worker')} · ${active}/${countWorkerSlots(list)} running`
 }
 
@@ -40,7 +41,7 @@ export function describeWorkerAgents(agents: AgentName[]): string {
 
 /** One that takes no work counts only for the runs that it still has. */
 export function countWorkerSlots(workers: WorkerView[]): number {
-  return workers.reduce((sum, { problem, active, concurrency }) => sum + (problem ? active : concurrency), 0)
+  return sum(workers.map(({ problem, active, concurrency }) => (problem ? active : concurrency)))
 }
 
 /** Null for anything but a `redis://` or `rediss://` address, with at most a database number for a path. */

@@ -1,4 +1,4 @@
-import { requireBranch } from '../delivery/item-work.ts'
+import { requireBranch } from '../delivery/item-branch.ts'
 import { type BaseUpdate, type Item, labelOf } from '../items/item.ts'
 import { assertCan } from '../items/lifecycle.ts'
 import { HelmError } from '../protocol/errors.ts'

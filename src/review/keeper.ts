@@ -1,7 +1,7 @@
 import type { Dispatcher } from '../delivery/dispatcher.ts'
 import type { Forge } from '../delivery/forge.ts'
 import { findForge } from '../delivery/forges.ts'
-import { requireBranch } from '../delivery/item-work.ts'
+import { requireBranch } from '../delivery/item-branch.ts'
 import { allWorkspaces, type Item, labelOf } from '../items/item.ts'
 import type { ItemLocks } from '../items/locks.ts'
 import type { ItemStore } from '../items/store.ts'

@@ -1,4 +1,4 @@
-import { diffOf, diffRange, rangeOf } from '../delivery/item-work.ts'
+import { diffOf, diffRange, rangeOf } from '../delivery/item-diff.ts'
 import { type Item, labelOf } from '../items/item.ts'
 import type { ItemStore } from '../items/store.ts'
 import { HelmError } from '../protocol/errors.ts'

@@ -1,5 +1,5 @@
 import type * as z from 'zod'
-import { diffOf } from '../delivery/item-work.ts'
+import { diffOf } from '../delivery/item-diff.ts'
 import type { Attempts } from '../evidence/attempts.ts'
 import type { Item } from '../items/item.ts'
 import type { ItemHandlers } from '../items/item-route.ts'

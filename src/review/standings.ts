@@ -1,4 +1,4 @@
-import { rangeOf } from '../delivery/item-work.ts'
+import { rangeOf } from '../delivery/item-diff.ts'
 import type { Attempts, StoredAttempt } from '../evidence/attempts.ts'
 import { type Item, isFinished, isKept } from '../items/item.ts'
 import { toRow } from '../items/row.ts'

@@ -1,4 +1,4 @@
-import { rangeOf } from '../delivery/item-work.ts'
+import { rangeOf } from '../delivery/item-diff.ts'
 import { type Item, labelOf } from '../items/item.ts'
 import { HelmError } from '../protocol/errors.ts'
 import { shortCommit } from '../protocol/text.ts'

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync } from 'node:fs'
 import { join } from 'node:path'
-import { rangeOf } from '../delivery/item-work.ts'
+import { rangeOf } from '../delivery/item-diff.ts'
 import type { StoredAttempt } from '../evidence/attempts.ts'
 import { MAX_PATHS } from '../execution/collect.ts'
 import { type Item, labelOf } from '../items/item.ts'

@@ -31,6 +31,8 @@ type Answers = { [Name in Method]: (attemptId: string, question: Questions[Name]
 
 /** What a worker does for each of the daemon's calls. */
 export function createAnswerer({ tasks, cache, hasJob }: Dependencies): (call: Call) => Promise<unknown> {
+  /** A large pack takes longer than one answer may. */
+  const stockings = new WeakMap<Task, Promise<boolean>>()
   const answers: Answers = {
     known: (_, { repository }) => cache.known(repository),
 
@@ -75,9 +77,8 @@ export function createAnswerer({ tasks, cache, hasJob }: Dependencies): (call: C
     },
 
     async get(attemptId, { offset }) {
-      return readChunk(join(tasks.open(attemptId).folder, RETURNED_PACK), offset, CHUNK_BYTES).toString(
-        'base64',
-      )
+      const pack = join(tasks.open(attemptId).folder, RETURNED_PACK)
+      return readChunk(pack, offset, CHUNK_BYTES).toString('base64')
     },
 
     async release(attemptId) {
@@ -89,9 +90,6 @@ export function createAnswerer({ tasks, cache, hasJob }: Dependencies): (call: C
   return <Name extends Method>({ method, attemptId, question }: Call<Name>) =>
     answers[method](attemptId, question)
 }
-
-/** A large pack takes longer than one answer may. */
-const stockings = new WeakMap<Task, Promise<boolean>>()
 
 async function nextChange(task: Task): Promise<void> {
   await new Promise<void>((resolve) => {

@@ -5,6 +5,7 @@ import { connect, createServer } from 'node:net'
 import { join } from 'node:path'
 import { makePrivateFolder, readIfExists, realPath, writePrivateFile } from '../platform/files.ts'
 import { HelmError } from '../protocol/errors.ts'
+import { isUuid } from '../protocol/values.ts'
 
 /** Relative, since a socket's path may be only about 100 bytes long. */
 const LOCK = 'worker.sock'
@@ -31,9 +32,9 @@ export async function openWorkerFolder(path: string): Promise<WorkerFolder> {
   process.chdir(root)
   await lock(root)
   const idFile = join(root, 'id')
-  const stored = readIfExists(idFile)?.match(/[0-9a-f-]{36}/)?.[0]
-  const workerId = stored ?? randomUUID()
-  if (!stored) writePrivateFile(idFile, `${workerId}\n`)
+  const stored = readIfExists(idFile)?.trim() ?? ''
+  const workerId = isUuid(stored) ? stored : randomUUID()
+  if (workerId !== stored) writePrivateFile(idFile, `${workerId}\n`)
   const within = (name: string): string => {
     makePrivateFolder(join(root, name))
     return join(root, name)

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync, mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { escapePath } from 'tinyglobby'
@@ -59,7 +59,7 @@ export class Site {
     await initRepository(repoPath, shipment, ['--initial-branch=helm-unused'])
     this.#write('repo/.git/objects/info/alternates', `${join(cachePath, 'objects')}\n`)
     this.#write('repo/.git/info/exclude', parcel.excludes)
-    for (const [key, value] of Object.entries(parcel.gitConfig)) await git(repoPath, ['config', key, value])
+    appendFileSync(join(repoPath, '.git/config'), userSection(parcel.user))
     for (const copy of parcel.copies)
       this.#write(`repo/${copy.path}`, Buffer.from(copy.data, 'base64'), copy.mode)
     for (const [name, data] of Object.entries(parcel.attachments)) {
@@ -108,4 +108,10 @@ export class Site {
     mkdirSync(dirname(path), { recursive: true })
     writeFileSync(path, content, { mode })
   }
+}
+
+function userSection(user: Parcel['user']): string {
+  const quote = (value: string): string => `"${value.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`
+  const lines = Object.entries(user).map(([key, value]) => `\t${key} = ${quote(value)}\n`)
+  return `[user]\n${lines.join('')}`
 }

@@ -14,7 +14,7 @@ export async function findStrandedWork(
 ): Promise<string[]> {
   const found = await Promise.all([
     findOtherBranches(workspace, [...sent.commits, ...commitsOf(returned)]),
-    findInnerRepositories(workspace, sent.work.head),
+    findInnerRepositories(workspace, sent.work.head, returned),
   ])
   return found.flat()
 }
@@ -34,11 +34,15 @@ async function findOtherBranches({ path }: Workspace, carried: string[]): Promis
 }
 
 /** Those that lie there untracked, and submodules that have been changed. */
-async function findInnerRepositories(workspace: Workspace, sentHead: string): Promise<string[]> {
+async function findInnerRepositories(
+  workspace: Workspace,
+  sentHead: string,
+  { head, loose }: WorkState,
+): Promise<string[]> {
   const { path } = workspace
   const [committed, uncommitted] = await Promise.all([
-    gitList(path, ['diff-tree', '-r', '-z', '--name-only', sentHead, 'HEAD']),
-    findUncommittedWork(workspace),
+    head === sentHead ? [] : gitList(path, ['diff-tree', '-r', '-z', '--name-only', sentHead, head]),
+    loose ? findUncommittedWork(workspace) : [],
   ])
   return [...new Set([...committed, ...uncommitted])]
     .filter((file) => existsSync(join(path, file, '.git')))

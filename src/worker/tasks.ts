@@ -4,9 +4,9 @@ import type { Order } from '../execution/remote/wire.ts'
 import { DAY } from '../platform/clock.ts'
 import { makePrivateFolder } from '../platform/files.ts'
 import { messageOf } from '../protocol/errors.ts'
+import { isUuid } from '../protocol/values.ts'
 import { Task, type TaskDependencies } from './task.ts'
 
-const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/
 const KEEP_UNASKED_FOR = 30 * DAY
 
 /** The Attempts of which a worker has files, from the first upload until the daemon releases them. */
@@ -16,7 +16,7 @@ export class Tasks {
 
   constructor(dependencies: TaskDependencies) {
     this.#dependencies = dependencies
-    for (const name of readdirSync(dependencies.folder.attempts).filter((name) => UUID.test(name))) {
+    for (const name of readdirSync(dependencies.folder.attempts).filter(isUuid)) {
       try {
         this.open(name)
       } catch (error) {
@@ -38,7 +38,7 @@ export class Tasks {
   open(attemptId: string): Task {
     const known = this.find(attemptId)
     if (known) return known
-    if (!UUID.test(attemptId)) throw new Error(`"${attemptId}" names no Attempt.`)
+    if (!isUuid(attemptId)) throw new Error(`"${attemptId}" names no Attempt.`)
     makePrivateFolder(join(this.#dependencies.folder.attempts, attemptId))
     const task = new Task(attemptId, this.#dependencies)
     this.#tasks.set(attemptId, task)
@@ -48,7 +48,7 @@ export class Tasks {
   /** A job may come again after a stall or an outage, even for an Attempt that is long over. It never runs twice. */
   async accept(order: Order): Promise<void> {
     const task = this.find(order.job.attemptId)
-    if (!task?.state.shipment || task.state.isOver || !UUID.test(order.job.item.id)) return
+    if (!task?.state.shipment || task.state.isOver || !isUuid(order.job.item.id)) return
     if (!task.state.order) task.save({ order })
     const shippedAt = ({ state }: Task): number => state.shippedAt ?? 0
     if (this.#siblingsOf(task).some((other) => shippedAt(other) > shippedAt(task))) task.cancel()

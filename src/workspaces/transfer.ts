@@ -57,7 +57,7 @@ export async function restoreLooseWork(path: string, { loose, merge }: WorkState
   if (!merge) return
   // An index with conflicts has no tree, so the snapshot could not say what was staged.
   await git(path, ['add', '--all'])
-  const removals = merge.unmerged.replace(/\d+ (\w+) \d(\t[^\0]+\0)/g, '0 $1$2')
+  const removals = merge.unmerged.replace(/\d+ (\w+) \d(\t[^\0]+\0)/gy, '0 $1$2')
   await git(path, ['update-index', '-z', '--index-info'], { input: removals + merge.unmerged })
   writeFileSync(join((await gitFolders(path)).own, 'MERGE_HEAD'), `${merge.commit}\n`)
 }
@@ -73,15 +73,20 @@ export async function replaceWork(workspace: Workspace, state: WorkState): Promi
   if (state.tip === state.head) await restoreLooseWork(path, state)
 }
 
-/** Writes all that `wanted` needs, less what a repository that has `known` has already. */
+/** Those of the commits that the repository has. */
+export async function findPresent(repoPath: string, commits: string[]): Promise<string[]> {
+  if (commits.length === 0) return []
+  const listing = await git(repoPath, ['cat-file', '--batch-check'], { input: lines(commits) })
+  return listing.match(/^\w+(?= commit )/gm) ?? []
+}
+
+/** Writes all that `wanted` needs, less the history of the commits that both ends have. */
 export async function writePack(
   repoPath: string,
   wanted: string[],
-  known: string[],
+  shared: string[],
   file: string,
 ): Promise<void> {
-  const listing = await git(repoPath, ['cat-file', '--batch-check'], { input: lines(known) })
-  const shared = listing.match(/^\w+(?= commit )/gm) ?? []
   const input = lines([...wanted, ...shared.map((commit) => `^${commit}`)])
   const stdoutTo = openSync(`${file}.part`, 'w', 0o600)
   try {

@@ -129,12 +129,14 @@ describeWith(['Redis'], 'workers', () => {
         teardown: ['touch "$HOME/torn-down"'],
       },
     })
+    const author = 'Zoë "Z" O\\Hara #1'
+    helm.git('config', 'user.name', author)
     write(join(helm.repo, '.env'), 'secret\n')
     const first = await crew.startWorker('first')
     await crew.seen('first')
     const item = await helm.solve()
     expect(item.verification.state).toBe('passed')
-    expect(helm.git('log', '-1', '--format=%an', item.branchName)).toBe('Tester')
+    expect(helm.git('log', '-1', '--format=%an', item.branchName)).toBe(author)
     await helm.followUp(item, 'Second.')
     expect(helm.runs(item)[1].args).toContain('--resume')
     const sizes = (await helm.notices(item)).match(/(?<=Sent )[\d.]+ \w+/g)

@@ -37,6 +37,15 @@ export interface RepairRuns {
   dropRepair(item: Item, reason: string): Promise<void>
 }
 
+/** What a repair begins from. */
+interface Grounds {
+  status: PullRequestStatus
+  findings: Findings
+  record: RepairRecord
+  remote: string | null
+  isRequested: boolean
+}
+
 interface Dependencies {
   items: Items
   config: ConfigFile
@@ -75,12 +84,14 @@ export class PullRepairs {
     const read = mayHaveComments && comments.length === 0 ? { ...record, reviewStamp } : record
     if (!isBroken && comments.length === 0) return this.#save(item, { ...read, blocked: null })
     if (blocked) return this.#save(item, { ...read, blocked })
-    const failure = await fetchBothSides(item, observation)
+    const remote = await remoteOf(item)
+    const failure = remote && (await fetchBothSides(item, remote, observation))
     if (failure) return this.#save(item, { ...read, blocked: { reason: failure, about } })
 
     const checks = checkKeys.length > 0 ? await forge.failedChecks(status.number) : []
     const findings = { checks, hasConflicts, comments }
-    await this.#begin(item, status, findings, { ...read, used: read.used + 1 }, false)
+    const spent = { ...read, used: read.used + 1 }
+    this.#begin(item, { status, findings, record: spent, remote, isRequested: false })
   }
 
   /** A person's request, which neither the project's settings nor an earlier repair holds back. */
@@ -106,8 +117,9 @@ export class PullRepairs {
       comments: (isSecondTry ? outstanding : unheard).slice(0, MAX_COMMENTS),
     }
     if (causesOf(findings).length === 0) throw refuse(explainNothingToRepair(status))
-    if (!(await this.#begin(item, status, findings, record, true)))
-      throw refuse('It has changed meanwhile. Try again.')
+    const remote = await remoteOf(item)
+    const hasBegun = this.#begin(item, { status, findings, record, remote, isRequested: true })
+    if (!hasBegun) throw refuse('It has changed meanwhile. Try again.')
   }
 
   /** Only work that an agent delivered, and that has not moved on since. */
@@ -118,15 +130,8 @@ export class PullRepairs {
   }
 
   /** The record and the run are one transaction, so a restart neither repeats a repair nor loses one. */
-  async #begin(
-    before: Item,
-    status: PullRequestStatus,
-    findings: Findings,
-    record: RepairRecord,
-    isRequested: boolean,
-  ): Promise<boolean> {
+  #begin(before: Item, { status, findings, record, remote, isRequested }: Grounds): boolean {
     const { items, locks, runs } = this.#dependencies
-    const remote = (before.workspace && (await findRemote(before.workspace.repoPath))) ?? 'origin'
     const causes = causesOf(findings)
     const item = items.reload(before)
     const isUnchanged =
@@ -136,7 +141,7 @@ export class PullRepairs {
     const { baseBranch, headCommit } = status
     items.of(item.profileId).transaction(() =>
       runs.queueRepair(items.update(item, { repairs: withHandled(record, findings, status) }), {
-        instruction: writeInstruction(findings, status, remote),
+        instruction: writeInstruction(findings, status, remote ?? 'origin'),
         summary: summarise(findings, status),
         mending: { causes, baseBranch, headCommit, isRequested, comments: findings.comments.length },
       }),
@@ -149,9 +154,9 @@ export class PullRepairs {
     const before = recordOf(item)
     if (isDeepStrictEqual(repairs, before) || items.reload(item).prUrl !== repairs.prUrl) return
     const reason = repairs.blocked?.reason
+    const event = reason ? { type: 'pr_repair_blocked', payload: { reason } } : undefined
     if (reason === before.blocked?.reason) items.of(item.profileId).updateQuietly(item.id, { repairs })
-    else
-      items.update(item, { repairs }, reason ? { type: 'pr_repair_blocked', payload: { reason } } : undefined)
+    else items.update(item, { repairs }, event)
   }
 }
 
@@ -170,13 +175,17 @@ async function findObstacle(item: Item, observation: Observation, limit: number)
   return findMismatch(item, observation) ?? findPersonsWork(item.workspace, pushed)
 }
 
+async function remoteOf({ workspace }: Item): Promise<string | null> {
+  return workspace && findRemote(workspace.repoPath)
+}
+
 /** The run fetches too, but goes on when that fails, and would spend the repair on commits of the past. */
 async function fetchBothSides(
   { workspace }: Item,
+  remote: string,
   { status, headBranch }: Observation,
 ): Promise<string | null> {
-  const remote = workspace && (await findRemote(workspace.repoPath))
-  if (!remote) return null
+  if (!workspace) return null
   for (const branch of [status.baseBranch, headBranch]) {
     if (await fetchBranch(workspace.repoPath, remote, branch, undefined))
       return `${remote} could not be fetched, and \`git fetch ${remote}\` says why. Helm tries again at its next look.`

@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { SECOND } from '../../platform/clock.ts'
+import { parseReply } from '../../platform/validation.ts'
 import type { WorkerName } from '../../protocol/attempts.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import type { Link } from './link.ts'
@@ -61,10 +62,7 @@ export class Contact {
   }
 
   #check<Name extends Method>(method: Name, answer: unknown): Answer<Name> {
-    const { data, error } = ANSWERS[method].safeParse(answer)
-    if (!error) return data as Answer<Name>
-    const [issue] = error.issues
-    throw this.disbelieve(`${issue?.path.join('.') || method}: ${issue?.message}.`)
+    return parseReply('It', ANSWERS[method], answer, (problem) => this.disbelieve(problem)) as Answer<Name>
   }
 
   disbelieve(reason: string): HelmError {

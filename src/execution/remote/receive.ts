@@ -5,7 +5,7 @@ import { asStorageError } from '../../platform/storage-errors.ts'
 import { HelmError, messageOf } from '../../protocol/errors.ts'
 import { formatBytes } from '../../protocol/text.ts'
 import { markSandboxed } from '../../workspaces/confinement/mark.ts'
-import { currentBranch, git, keepCommit, tryGit } from '../../workspaces/git.ts'
+import { currentBranch, git, headCommit, keepCommit, tryGit } from '../../workspaces/git.ts'
 import { withScratch } from '../../workspaces/snapshots/store.ts'
 import { haveSameTree } from '../../workspaces/status.ts'
 import { noteMergedBase } from '../../workspaces/take-base.ts'
@@ -115,7 +115,7 @@ async function findContradiction(run: Run, { ending, progress, returned }: Resul
   )
   if (verification?.state === 'passed' && !(isProven && wanted.length > 0))
     return "It says passed without the project's checks."
-  if (work?.hasCommits && verification?.state !== 'failed' && !isProven && verification)
+  if (work?.hasCommits && verification && verification.state !== 'failed' && !isProven)
     return 'It left out checks.'
   if (ending.outcome === 'succeeded' && !(work?.hasCommits && isProven))
     return 'It claims a success that it has not shown.'
@@ -145,13 +145,13 @@ async function moveWorktree(run: Run, sent: WorkState, work: WorkState): Promise
   if (!journal.progress.isReplacing) {
     const changed = new Error('It was changed while the worker ran.')
     if ((await currentBranch(path)) !== branch) throw changed
-    const found = await captureWork(workspace, `workers/${job.attemptId}/found`)
     const isPlainMove = [sent, work].every(({ loose, merge }) => !loose && !merge)
-    if (isPlainMove && [sent.head, work.tip].includes(found.head)) {
+    if (isPlainMove && [sent.head, work.tip].includes(await headCommit(path))) {
       // This keeps a person's uncommitted edits, and fails where they are in the way.
       await git(path, ['reset', '--quiet', '--keep', work.tip])
       return
     }
+    const found = await captureWork(workspace, `workers/${job.attemptId}/found`)
     if (!(await isSameWork(path, sent, found))) throw changed
     journal.record({ isReplacing: true })
   }

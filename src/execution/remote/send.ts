@@ -9,10 +9,10 @@ import { formatBytes } from '../../protocol/text.ts'
 import { copyFiles, noteCopies } from '../../workspaces/copy-files.ts'
 import { git, gitFolders, gitOrNull } from '../../workspaces/git.ts'
 import { copyPlan } from '../../workspaces/plan-files.ts'
-import { branchNameOf, findRemote, resolveBase } from '../../workspaces/repository.ts'
+import { branchNameOf, findRemote } from '../../workspaces/repository.ts'
 import { withScratch } from '../../workspaces/snapshots/store.ts'
 import { findUnfinishedOperation } from '../../workspaces/status.ts'
-import { captureWork, commitsOf, type WorkState, writePack } from '../../workspaces/transfer.ts'
+import { captureWork, commitsOf, findPresent, type WorkState, writePack } from '../../workspaces/transfer.ts'
 import type { Run, Shipment } from '../job.ts'
 import { openWorkspace, recordCheckpoint } from '../prepare.ts'
 import { changeWorkspace, tell, workspaceOf } from '../run-scope.ts'
@@ -44,7 +44,8 @@ export async function sendWork(run: Run, contact: Contact): Promise<void> {
     await upload(run, contact, scratch, 'parcel.json')
     const stock = async (): Promise<void> => {
       const known = await contact.ask('known', { repository })
-      await writePack(workspace.repoPath, shipment.commits, known, join(scratch, 'sent.pack'))
+      const shared = await findPresent(workspace.repoPath, known)
+      await writePack(workspace.repoPath, shipment.commits, shared, join(scratch, 'sent.pack'))
       const bytes = await upload(run, contact, scratch, 'sent.pack')
       while (!(await contact.ask('stock', { shipment })).isDone) signal.throwIfAborted()
       tell(run, 'notice', `Sent ${formatBytes(bytes)} of commits to ${contact.worker.name}`)
@@ -71,7 +72,7 @@ async function assertCanTravel(run: Run, work: WorkState): Promise<void> {
   if ((await git(path, ['rev-parse', '--is-shallow-repository'])) === 'true') {
     throw refuse('the repository is a shallow clone. Run `git fetch --unshallow` in it')
   }
-  if (/^[^#\n]*\sfilter=lfs\b/m.test(readIfExists(join(path, '.gitattributes')) ?? '')) {
+  if (/^[^#\r\n]*[ \t]filter=lfs\b/m.test(readIfExists(join(path, '.gitattributes')) ?? '')) {
     throw refuse('the repository keeps files in Git LFS, and those do not travel. Keep them in git')
   }
 }
@@ -102,10 +103,9 @@ async function findRefs(run: Run): Promise<Shipment['refs']> {
   const listing = await git(repoPath, ['for-each-ref', '--format=%(refname) %(objectname)', ...wanted])
   const found = listing.split('\n').map((line) => line.split(' '))
   const refs = Object.fromEntries(found.filter(([name = '']) => wanted.includes(name)))
-  if (base !== branch && (refs[`refs/heads/${base}`] || refs[`refs/remotes/${remote}/${base}`])) {
-    const { commit } = await resolveBase(repoPath, baseRef, { fetch: false, preferLocal: isFork })
-    refs[`refs/heads/${base}`] = commit
-  }
+  const fetched = refs[`refs/remotes/${remote}/${base}`]
+  const staysLocal = base === branch || (isFork && refs[`refs/heads/${base}`])
+  if (fetched && !staysLocal) refs[`refs/heads/${base}`] = fetched
   return refs
 }
 
@@ -117,16 +117,20 @@ async function packParcel(run: Run): Promise<Parcel> {
     const data = attachmentFolder && ifExists(() => readFileSync(join(attachmentFolder, name), 'base64'))
     return data === null ? [] : [[name, data]]
   })
-  const identity = (await gitOrNull(path, ['config', '-z', '--get-regexp', '^user\\.(name|email)$'])) ?? ''
   return {
     brief,
     attachments: Object.fromEntries(attachments),
     copies: readCopies(run),
     excludes: readIfExists(join((await gitFolders(path)).shared, 'info/exclude')) ?? '',
-    gitConfig: Object.fromEntries(
-      identity.split('\0').flatMap((entry) => (entry ? [entry.split('\n')] : [])),
-    ),
+    user: await readUser(path),
   }
+}
+
+async function readUser(path: string): Promise<Parcel['user']> {
+  const listing = (await gitOrNull(path, ['config', '-z', '--get-regexp', '^user\\.(name|email)$'])) ?? ''
+  return Object.fromEntries(
+    [...listing.matchAll(/user\.(\w+)\n([^\0]*)\0/g)].map(([, key, value]) => [key, value]),
+  )
 }
 
 /** From the repository's own checkout, as for any new worktree. */

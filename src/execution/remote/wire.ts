@@ -46,7 +46,8 @@ export interface Parcel {
   attachments: Record<string, string>
   copies: { path: string; mode: number; data: string }[]
   excludes: string
-  gitConfig: Record<string, string>
+  /** Git's `user.name` and `user.email`, so that the commits are the user's. */
+  user: { name?: string; email?: string }
 }
 
 export type SentFile = 'sent.pack' | 'parcel.json'

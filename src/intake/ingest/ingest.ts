@@ -12,6 +12,7 @@ import type { IngestRequest } from '../../protocol/requests.ts'
 import { LIMITS } from '../../protocol/values.ts'
 import type { Arrival } from '../inbox.ts'
 import type { Passes } from '../passes/passes.ts'
+import type { Message } from './email.ts'
 
 interface Dependencies {
   profiles: Profiles
@@ -54,9 +55,7 @@ export async function ingest(
 
 async function captureOf(request: IngestRequest): Promise<Capture> {
   const { emlBase64, source = {} } = request
-  // The mail parser is loaded only when there is mail.
-  const email =
-    emlBase64 === undefined ? null : await (await import('./email.ts')).readEmail(decode(emlBase64))
+  const email = emlBase64 === undefined ? null : await readSavedEmail(emlBase64)
   const title = request.title ?? email?.title
   if (!title) throw new HelmError('invalid_input', 'title is required.')
 
@@ -82,8 +81,10 @@ async function captureOf(request: IngestRequest): Promise<Capture> {
   }
 }
 
-function decode(base64: string): Buffer {
-  return Buffer.from(base64, 'base64')
+/** The mail parser is loaded only when there is mail. */
+async function readSavedEmail(base64: string): Promise<Message> {
+  const { readEmail } = await import('./email.ts')
+  return readEmail(Buffer.from(base64, 'base64'))
 }
 
 function storeWhole(

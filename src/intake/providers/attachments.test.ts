@@ -22,6 +22,7 @@ test("GitHub's attachments are its images, by their signed addresses, and its up
 test("Linear's attachments are its images and its uploaded files", () => {
   const markdown = String.raw`
     ![](https://example.com/shot.png "A title") [error\_1.log](<https://uploads.linear.app/a/b>)
+    \[no link\](https://uploads.linear.app/c) \[escaped](https://uploads.linear.app/d)
     [a page](https://example.com/page) [a lookalike](https://uploads.linear.app.example.com/a)`
 
   expect(inLinearMarkdown(markdown)).toEqual([

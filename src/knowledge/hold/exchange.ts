@@ -1,13 +1,11 @@
-import { once } from 'node:events'
-import { type IncomingMessage, request } from 'node:http'
 import * as z from 'zod'
 import { RateLimited, retryAfter } from '../../platform/failures.ts'
-import { readBounded } from '../../platform/read-bounded.ts'
-import { codeOf } from '../../protocol/errors.ts'
+import { type LocalReply, type NoReply, requestLocally } from '../../platform/local-request.ts'
 import type { KnowledgeFailureCode } from '../../protocol/knowledge.ts'
+import { formatCount } from '../../protocol/text.ts'
 import { KnowledgeFailure } from '../provider.ts'
 import { assertSafeSocket } from './local-files.ts'
-import { invalidReply, parseReply } from './replies.ts'
+import { invalidReply, parseHoldReply } from './replies.ts'
 
 const MAX_REQUEST_BYTES = 300 * 1024
 const MAX_RESPONSE_BYTES = 1_250_000
@@ -44,50 +42,46 @@ export async function exchange(call: Exchange): Promise<unknown> {
     throw new KnowledgeFailure('invalid-request', "The request is larger than Hold's 300 KiB.")
   }
   assertSafeSocket(call.socketPath)
-  const { response, bytes } = await send(call, payload)
-  const json = readJson(response, bytes)
-  if (response.statusCode !== call.expects) throw refusalOf(response, json)
-  return json
-}
-
-async function send(call: Exchange, payload: Buffer): Promise<{ response: IncomingMessage; bytes: Buffer }> {
   const { socketPath, path, token, timeoutMs, signal } = call
-  const deadline = AbortSignal.timeout(timeoutMs)
-  const outgoing = request({
+  const reply = await requestLocally({
     socketPath,
     path,
     method: 'POST',
-    agent: false,
-    signal: AbortSignal.any(signal ? [signal, deadline] : [deadline]),
     headers: {
       Authorization: `Bearer ${token}`,
       'Content-Type': 'application/json',
       Accept: 'application/json',
       'Content-Length': payload.length,
     },
+    body: payload,
+    timeoutMs,
+    maxBytes: MAX_RESPONSE_BYTES,
+    signal,
   })
-  // An error that comes after the headers also ends the response, and is caught there.
-  outgoing.on('error', () => {})
-  try {
-    const [response] = (await once(outgoing.end(payload), 'response')) as [IncomingMessage]
-    const bytes = await readBounded(response, MAX_RESPONSE_BYTES, () =>
-      invalidReply('it is larger than 1,250,000 bytes'),
-    )
-    return { response, bytes }
-  } catch (error) {
-    if (error instanceof KnowledgeFailure) throw error
-    if (signal?.aborted) throw new KnowledgeFailure('cancelled', 'The call to Hold was cancelled.', true)
-    if (deadline.aborted) {
-      throw new KnowledgeFailure('timeout', `Hold did not answer within ${timeoutMs} ms.`, true)
-    }
-    const message = `The connection to Hold failed (${codeOf(error) ?? 'cut off'}). Is Hold running?`
-    throw new KnowledgeFailure('unavailable', message, true)
-  } finally {
-    outgoing.destroy()
+  if ('failure' in reply) throw failureOf(reply, timeoutMs)
+  const json = readJson(reply)
+  if (reply.status !== call.expects) throw refusalOf(reply, json)
+  return json
+}
+
+function failureOf(reply: NoReply, timeoutMs: number): KnowledgeFailure {
+  switch (reply.failure) {
+    case 'too_large':
+      return invalidReply(`it is larger than ${formatCount(MAX_RESPONSE_BYTES)} bytes`)
+    case 'cancelled':
+      return new KnowledgeFailure('cancelled', 'The call to Hold was cancelled.', true)
+    case 'timeout':
+      return new KnowledgeFailure('timeout', `Hold did not answer within ${timeoutMs} ms.`, true)
+    case 'unreachable':
+      return new KnowledgeFailure(
+        'unavailable',
+        `The connection to Hold failed (${reply.reason}). Is Hold running?`,
+        true,
+      )
   }
 }
 
-function readJson({ headers }: IncomingMessage, bytes: Buffer): unknown {
+function readJson({ headers, bytes }: LocalReply): unknown {
   if (!headers['content-type']?.toLowerCase().includes('application/json')) {
     throw invalidReply('its Content-Type is not application/json')
   }
@@ -102,8 +96,8 @@ function readJson({ headers }: IncomingMessage, bytes: Buffer): unknown {
 }
 
 /** Hold's own message is dropped, since it may quote what Hold keeps. */
-function refusalOf({ statusCode: status = 0, headers }: IncomingMessage, json: unknown): KnowledgeFailure {
-  const code = status >= 400 ? parseReply(errorReply, json).error.code : null
+function refusalOf({ status, headers }: LocalReply, json: unknown): KnowledgeFailure {
+  const code = status >= 400 ? parseHoldReply(errorReply, json).error.code : null
   if (status === TOO_MANY_REQUESTS) {
     const resetsAt = retryAfter(headers['retry-after'])
     const { message, until } = new RateLimited('Hold', resetsAt)

@@ -166,11 +166,15 @@ test.each([
   [
     'a hash in capitals',
     (brief) => Object.assign(brief, { hash: brief.hash.toUpperCase() }),
-    'hash is missing or malformed',
+    'hash must match',
   ],
-  ['no text', (brief) => Object.assign(brief, briefOf([])), 'context is'],
+  ['no text', (brief) => Object.assign(brief, briefOf([])), 'context must not be empty'],
   ['too much text', (brief) => Object.assign(brief, briefOf(['🪙'.repeat(1_001)])), 'over its budget'],
-  ['501 sources', (brief) => Object.assign(brief, briefOf(Array(501).fill(''))), 'manifest is'],
+  [
+    '501 sources',
+    (brief) => Object.assign(brief, briefOf(Array(501).fill(''))),
+    'manifest must be at most 500',
+  ],
   ['a range in bytes', entry((_, { context }) => ({ end: bytes(context) })), 'source 2 lies outside'],
   [
     'a range in code points',
@@ -181,11 +185,11 @@ test.each([
   ['ranges that overlap', entry(({ start }) => ({ start: start - 3 })), 'source 2 overlaps'],
   ['a count in code units', entry(() => ({ characterCount: NOTES[1].length })), 'its character count'],
   ['an id twice', entry(() => ({ sourceId: 'source-0' })), 'repeats an id'],
-  ['an unknown role', entry(() => ({ role: 'other' })), 'manifest.1.role'],
+  ['an unknown role', entry(() => ({ role: 'other' })), 'manifest[1].role'],
   ...['/a.md', 'C:a.md', 'a/../b.md', 'a\\..', 'a\0.md', 'a'.repeat(1_001)].map((relativePath) => [
     `the path ${JSON.stringify(relativePath.slice(0, 12))}`,
     entry(() => ({ relativePath })),
-    'manifest.1.relativePath',
+    'manifest[1].relativePath',
   ]),
 ])('a brief with %s is refused', async (_, spoil, reason) => {
   const hold = await startHold()

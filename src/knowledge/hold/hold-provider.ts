@@ -11,7 +11,14 @@ import {
 } from '../provider.ts'
 import { type Exchange, exchange } from './exchange.ts'
 import { type Capability, readCapability } from './local-files.ts'
-import { type Grant, handshakeReply, invalidReply, parseBrief, parseReply, receiptReply } from './replies.ts'
+import {
+  type Grant,
+  handshakeReply,
+  invalidReply,
+  parseBrief,
+  parseHoldReply,
+  receiptReply,
+} from './replies.ts'
 
 type Call = Omit<Exchange, 'socketPath' | 'token'>
 type Scope = Pick<BriefRequest, 'projectId' | 'characterBudget'>
@@ -77,7 +84,7 @@ export class HoldProvider implements KnowledgeProvider {
       timeoutMs: this.#settings.timeouts.candidatesMs,
       signal,
     })
-    const { receiptId, candidateIds, idempotentReplay, createdAt } = parseReply(receiptReply, json)
+    const { receiptId, candidateIds, idempotentReplay, createdAt } = parseHoldReply(receiptReply, json)
     return { receiptId, candidateIds, isReplay: idempotentReplay, createdAt }
   }
 
@@ -99,7 +106,7 @@ export class HoldProvider implements KnowledgeProvider {
       timeoutMs: this.#settings.timeouts.handshakeMs,
       signal,
     })
-    const grant = parseReply(handshakeReply, json)
+    const grant = parseHoldReply(handshakeReply, json)
     if (grant.capabilityId !== capability.id) throw invalidReply('it describes another token')
     this.#known = { token: capability.token, grant }
     return grant

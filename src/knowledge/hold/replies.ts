@@ -1,5 +1,6 @@
 import * as z from 'zod'
 import { sha256 } from '../../platform/hash.ts'
+import { parseReply } from '../../platform/validation.ts'
 import { countCodePoints } from '../../protocol/text.ts'
 import { KnowledgeFailure } from '../provider.ts'
 
@@ -32,7 +33,7 @@ const manifestEntry = z.object({
     .string()
     .min(1)
     .max(1_000)
-    .refine((path) => !UNSAFE_PATH.test(path)),
+    .refine((path) => !UNSAFE_PATH.test(path), 'must stay within the project'),
   heading: z.string().optional(),
   contentHash: hash,
   sourceHash: hash,
@@ -62,18 +63,16 @@ export const receiptReply = z.object({
 })
 
 export function invalidReply(reason: string): KnowledgeFailure {
-  return new KnowledgeFailure('invalid-response', `Hold's reply is not valid: ${reason}.`)
+  return new KnowledgeFailure('invalid-response', `Hold sent a reply that Helm can't read: ${reason}.`)
 }
 
-export function parseReply<Schema extends z.ZodType>(schema: Schema, json: unknown): z.output<Schema> {
-  const { success, data, error } = schema.safeParse(json)
-  if (success) return data
-  throw invalidReply(`${error.issues[0]?.path.join('.') || 'its body'} is missing or malformed`)
+export function parseHoldReply<Schema extends z.ZodType>(schema: Schema, json: unknown): z.output<Schema> {
+  return parseReply('Hold', schema, json, (message) => new KnowledgeFailure('invalid-response', message))
 }
 
 /** Hashes are of UTF-8 bytes, lengths are in code points, and ranges are in UTF-16 code units. */
 export function parseBrief(json: unknown, characterBudget: number): BriefReply {
-  const brief = parseReply(briefReply, json)
+  const brief = parseHoldReply(briefReply, json)
   if (countCodePoints(brief.context) > characterBudget) throw invalidReply('the brief is over its budget')
   if (sha256(brief.context) !== brief.hash) throw invalidReply('the brief does not match its hash')
   assertManifest(brief)

@@ -1,6 +1,6 @@
 import type { Item } from '../../items/item.ts'
 import type { ItemStore } from '../../items/store.ts'
-import { sha256 } from '../../platform/hash.ts'
+import { uuidFrom } from '../../platform/hash.ts'
 import type { ItemSource } from '../../protocol/items.ts'
 import { isUuid } from '../../protocol/values.ts'
 import type { Plan } from './plan.ts'
@@ -12,8 +12,7 @@ const PROVIDERS: Record<Origin, string> = { person: 'Plan file', inbox: 'Plan in
 
 /** The Item id of a plan whose own is no UUID, or is taken in another Profile. The same at every import. */
 export function derivedId(profileId: string, planId: string): string {
-  const digest = sha256(`${profileId} ${planId.toLowerCase()}`)
-  return digest.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5')
+  return uuidFrom(`${profileId} ${planId.toLowerCase()}`)
 }
 
 export function findByPlanId(store: ItemStore, planId: string): Item | undefined {

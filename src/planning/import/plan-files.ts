@@ -1,5 +1,5 @@
 import { decodeText } from '../../platform/decode.ts'
-import { isObject } from '../../platform/json.ts'
+import { isObject, type JsonObject } from '../../platform/json.ts'
 import { parseJsonc } from '../../platform/jsonc.ts'
 import { validate } from '../../platform/validation.ts'
 import { parseYaml } from '../../platform/yaml.ts'
@@ -19,8 +19,6 @@ export interface Contents {
   links: PlanLink[]
   problems: FileProblem[]
 }
-
-type Fields = Record<string, unknown>
 
 export function readPlanFiles(files: PlanFile[]): Contents {
   const contents: Contents = { plans: [], links: [], problems: [] }
@@ -63,7 +61,7 @@ class FileReader {
     }
   }
 
-  #readFolders(folders: Fields): void {
+  #readFolders(folders: JsonObject): void {
     for (const [dirPath, folder] of Object.entries(folders)) {
       const within = ` of ${dirPath}`
       if (isObject(folder) && 'items' in folder) {
@@ -75,7 +73,7 @@ class FileReader {
     }
   }
 
-  #readPlans(list: unknown, within: string, defaults: Fields): void {
+  #readPlans(list: unknown, within: string, defaults: JsonObject): void {
     for (const [index, entry] of this.#entriesOf(list, `plans${within}`)) {
       const title = isObject(entry) && typeof entry.title === 'string' ? firstLine(entry.title) : ''
       const place = `, plan ${index + 1}${within}${title && ` ("${truncate(title, 60)}")`}`
@@ -86,7 +84,7 @@ class FileReader {
   #readPlan(entry: unknown): void {
     const file = this.#file
     const plan = validate(planSchema, entry, 'it')
-    const others = Object.entries(entry as Fields)
+    const others = Object.entries(entry as JsonObject)
       .filter(([name, value]) => !Object.hasOwn(planSchema.shape, name) && value !== null)
       .map(([name, value]) => [name, typeof value === 'string' ? value : JSON.stringify(value)])
     this.#contents.plans.push({ ...plan, file, otherFields: Object.fromEntries(others) })

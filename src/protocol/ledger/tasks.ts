@@ -1,3 +1,4 @@
+import { isUuid } from '../values.ts'
 import type { Approval } from './approvals.ts'
 import type { FinalizationStatus, MemoryCapture } from './capture.ts'
 import type { Checkpoint } from './checkpoints.ts'
@@ -175,10 +176,6 @@ export function finalizationOf(task: TaskRecord): FinalizationStatus {
 
 export function isOpen({ status }: TaskRecord): boolean {
   return status === 'queued' || status === 'running'
-}
-
-function isUuid(id: string): boolean {
-  return /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/.test(id)
 }
 
 /** Enough of a generated id to name it by. An id that a person chose stays whole. */

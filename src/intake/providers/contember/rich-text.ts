@@ -1,3 +1,4 @@
+import { parseJson } from '../../../platform/json.ts'
 import type { DescriptionBlock, TaskAttachment } from '../../../protocol/items.ts'
 import { inlineCode } from '../../../protocol/text.ts'
 
@@ -43,12 +44,8 @@ function toInlineNodes(text: string): SlateNode[] {
 }
 
 function parseDocument(text: string): unknown {
-  try {
-    const document: unknown = JSON.parse(text)
-    return typeof document === 'object' ? document : { text }
-  } catch {
-    return { text }
-  }
+  const document = parseJson(text)
+  return typeof document === 'object' ? document : { text }
 }
 
 function blockToMarkdown(block: DescriptionBlock): string {

@@ -5,7 +5,7 @@ import type { WholeIssue } from './operations.ts'
 export const UPLOADS_ORIGIN = 'https://uploads.linear.app'
 
 const NO_PRIORITY = 0
-const MARKDOWN_LINK = /(!?)\[((?:\\.|[^[\]\\\n]){0,500})\]\(<?(https?:\/\/[^\s<>()]{1,2000})/g
+const MARKDOWN_LINK = /(!?)(?<!\\)\[((?:\\.|[^[\]\\\n]){0,500})\]\(<?(https?:\/\/[^\s<>()]{1,2000})/g
 
 export function contextOf(issue: WholeIssue): TaskContext {
   const { parent, project } = issue

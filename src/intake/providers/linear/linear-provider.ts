@@ -1,7 +1,8 @@
 import { PermanentFailure } from '../../../platform/failures.ts'
-import { sha256 } from '../../../platform/hash.ts'
+import { uuidFrom } from '../../../platform/hash.ts'
 import type { ProjectConfig } from '../../../protocol/config.ts'
 import type { TaskAttachment, TaskContext } from '../../../protocol/items.ts'
+import { isSameName } from '../../../protocol/names.ts'
 import type { LinearConfig } from '../../../protocol/provider-config.ts'
 import { listSome } from '../../../protocol/text.ts'
 import { downloadAttachment } from '../download.ts'
@@ -103,7 +104,8 @@ export class LinearProvider implements TaskProvider {
   async comment({ key }: TaskRef, markdown: string, marker: string): Promise<void> {
     const { issue } = await this.#client.request(FIND_COMMENT, { id: key, marker }, findCommentReply)
     if (issue.comments.nodes.length > 0) return
-    const input = { id: uuidFrom(`${key} ${marker}`), issueId: key, body: markdown }
+    // Linear takes no other version.
+    const input = { id: uuidFrom(`${key} ${marker}`, 4), issueId: key, body: markdown }
     try {
       const { commentCreate } = await this.#client.request(CREATE_COMMENT, { input }, createCommentReply)
       if (!commentCreate.success) throw new Error('Linear did not create the comment.')
@@ -164,17 +166,7 @@ function toTask({ id, identifier, title, url, updatedAt, team }: Issue): Task {
   return { key: id, externalId, title, url, place: team.key.toUpperCase(), changedAt: updatedAt }
 }
 
-function isSameName(a: string, b: string): boolean {
-  return a.toLowerCase() === b.toLowerCase()
-}
-
 function unknownName(problem: string, known: string[], setting: string): PermanentFailure {
   const names = listSome(known, NAMES_SHOWN) || 'none'
   return new PermanentFailure(`${problem}; it has ${names}. Check the provider's ${setting}.`)
-}
-
-/** In the form of version 4, the only one that Linear takes. */
-function uuidFrom(text: string): string {
-  const hex = sha256(text)
-  return hex.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5')
 }
