@@ -100,3 +100,8 @@ const BLOCKER_NOTES: Record<Blocker['reason'], string> = {
 export function describeBlocker({ number, reason }: Blocker): string {
   return `${number}${BLOCKER_NOTES[reason]}`
 }
+
+/** A spawner's hint is a shell command, or a sentence, which begins with a capital. */
+export function isCommandHint(hint: string): boolean {
+  return !/^\p{Lu}/u.test(hint)
+}

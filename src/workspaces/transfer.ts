@@ -1,4 +1,4 @@
-import { closeSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { closeSync, existsSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { isFolder } from '../platform/files.ts'
 import { HelmError } from '../protocol/errors.ts'
@@ -31,7 +31,7 @@ export async function captureWork(workspace: Workspace, name: string): Promise<W
   const [head, tip, merging, uncommitted] = await Promise.all([
     headCommit(path),
     branch && branchTip(path, branch),
-    findCommit(path, 'MERGE_HEAD'),
+    findMergeHead(path),
     findUncommittedWork(workspace),
   ])
   const ref =
@@ -42,6 +42,11 @@ export async function captureWork(workspace: Workspace, name: string): Promise<W
     loose: ref ? await findCommit(path, ref) : null,
     merge: merging ? { commit: merging, unmerged: await git(path, ['ls-files', '--unmerged', '-z']) } : null,
   }
+}
+
+async function findMergeHead(path: string): Promise<string | null> {
+  const isMerging = existsSync(join((await gitFolders(path)).own, 'MERGE_HEAD'))
+  return isMerging ? findCommit(path, 'MERGE_HEAD') : null
 }
 
 export async function isSameWork(path: string, first: WorkState, second: WorkState): Promise<boolean> {

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { create } from 'zustand'
 import type { PlanReply } from '../../protocol/items.ts'
-import { isCommandHint } from '../../protocol/plan-hint.ts'
+import { isCommandHint } from '../../protocol/plans.ts'
 import type { PlanRequest } from '../../protocol/requests.ts'
 import { client } from '../daemon/client.ts'
 import { noteOpened, terminalClient } from '../daemon/terminals.ts'

@@ -1,4 +1,4 @@
-import { createReadStream, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { createReadStream, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { ifExists, readIfExists } from '../../platform/files.ts'
 import { sha256 } from '../../platform/hash.ts'
@@ -69,7 +69,7 @@ async function assertCanTravel(run: Run, work: WorkState): Promise<void> {
   const operation = run.job.workspace && !work.merge && (await findUnfinishedOperation(path))
   if (operation) throw refuse(`${path} is in the middle of a ${operation}. Finish or abort it`)
   if (work.tip !== work.head) throw refuse(`${path} is not on ${branch}. Switch back to it`)
-  if ((await git(path, ['rev-parse', '--is-shallow-repository'])) === 'true') {
+  if (existsSync(join((await gitFolders(path)).shared, 'shallow'))) {
     throw refuse('the repository is a shallow clone. Run `git fetch --unshallow` in it')
   }
   if (/^[^#\r\n]*[ \t]filter=lfs\b/m.test(readIfExists(join(path, '.gitattributes')) ?? '')) {

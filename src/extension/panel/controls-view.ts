@@ -1,7 +1,7 @@
 import type { AllowedAction } from '../../protocol/items.ts'
 import { AGENT_LABELS } from '../../protocol/labels.ts'
 import { itemLink } from '../../protocol/links.ts'
-import { isCommandHint } from '../../protocol/plan-hint.ts'
+import { isCommandHint } from '../../protocol/plans.ts'
 import { AGENT_NAMES, type AgentName, type Status } from '../../protocol/values.ts'
 import type { ActionId, PanelItem } from '../messages.ts'
 import { command } from '../ui/copyable.ts'
