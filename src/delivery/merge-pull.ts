@@ -73,8 +73,9 @@ function refuseImpossible(item: Item, { state, isDraft, hasConflicts, baseBranch
       `${subject} is merged already. \`open-pr\` opens one for the work since.`,
     )
   }
-  if (state === 'closed')
+  if (state === 'closed') {
     throw new HelmError('wrong_state', `${subject} is closed. Reopen it first: ${item.prUrl}`)
+  }
   if (isDraft) throw new HelmError('wrong_state', `${subject} is a draft. Mark it ready first: ${item.prUrl}`)
   if (hasConflicts) {
     const advice = `\`helm item repair ${labelOf(item)}\` has the agent resolve that.`
@@ -84,19 +85,22 @@ function refuseImpossible(item: Item, { state, isDraft, hasConflicts, baseBranch
 
 async function findDoubt(item: Item, seen: PullRequestStatus, forge: Forge): Promise<string | null> {
   const status = item.pullRequest ?? seen
-  if (status.ci === 'failing')
+  if (status.ci === 'failing') {
     return `CI is red: ${listSome(namesOfRedChecks(status)) || 'see the pull request'}.`
+  }
   if (status.ci === 'pending') return 'CI has not finished.'
   if (status.review === 'changes_requested') return 'A reviewer has requested changes.'
   const pushed = { headCommit: status.headCommit, pushedCommit: item.pushedCommit }
-  if (item.workspace && (await hasUnpushedCommits(item.workspace, pushed)))
+  if (item.workspace && (await hasUnpushedCommits(item.workspace, pushed))) {
     return 'Its branch has commits that the pull request lacks.'
+  }
   const verification = item.verification.stale ?? item.verification
   const isChecked = verification.commit === status.headCommit
   const flaw = isChecked ? findFlaw({ ...item, verification }) : null
   if (flaw) return flaw
-  if (mayYetGetChecks(status, item) && (await forge.expectsChecks(status.number)))
+  if (mayYetGetChecks(status, item) && (await forge.expectsChecks(status.number))) {
     return 'CI has not begun yet.'
+  }
   const isUnproven = !isChecked && verification.state !== 'none' && status.ci === 'none'
   return isUnproven ? 'Its branch has changed since it was checked, and no CI has run on it.' : null
 }

@@ -36,11 +36,12 @@ export function deliveryRoutes(dependencies: Dependencies): Routes {
     handlers.command(mergeRequest, (item, request, store) =>
       locks.hold(item, 'merged', () => {
         if (item.prUrl) return merger.merge(item, request)
-        if (request.method || request.commit)
+        if (request.method || request.commit) {
           throw new HelmError(
             'invalid_input',
             'A method or a commit is for a pull request, and this Item has none.',
           )
+        }
         return landLocally(item, request.force ?? false, store, config.current)
       }),
     ),

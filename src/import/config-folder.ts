@@ -20,8 +20,9 @@ export class ConfigFolder {
   readonly path: string
 
   constructor(given: string) {
-    if (!isFolder(given))
+    if (!isFolder(given)) {
       throw new HelmError('invalid_input', `${given} is not a folder. Name one that exists.`)
+    }
     const inner = entryIn(given, 'config')
     const isWrapped = inner && isFolder(inner) && (holdsSetup(namesIn(inner)) || !holdsSetup(namesIn(given)))
     this.path = isWrapped ? inner : given

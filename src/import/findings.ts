@@ -28,8 +28,9 @@ export class Findings {
     try {
       return work()
     } catch (error) {
-      if (!(error instanceof HelmError) || !['invalid_input', 'invalid_config'].includes(error.code))
+      if (!(error instanceof HelmError) || !['invalid_input', 'invalid_config'].includes(error.code)) {
         throw error
+      }
       this.refuse(error)
       return undefined
     }

@@ -34,8 +34,9 @@ export function importOneProfile(
   const others = keys.filter((key) => key !== chosen?.key)
 
   const findings = new Findings()
-  if (others.length > 0)
+  if (others.length > 0) {
     findings.note(`This was the profile ${chosen?.key}. --from brings in another: ${listSome(others, 10)}.`)
+  }
   const folderMap = new FolderMap({}, String)
   const source = { id, name, isNew: false, setup: folder.readSetup(chosen ?? null) }
   const { summary, files: changes } = new SetupStager({ dataFolder, folderMap, findings }).stage(source)

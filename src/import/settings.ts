@@ -72,8 +72,9 @@ export function configChanges(
     return !isDeepStrictEqual(before, after)
   }
   return changesOf(settings).filter((change) => {
-    if (applied.includes(change.key) || !wouldChange(usual, change) || !wouldChange(config.current, change))
+    if (applied.includes(change.key) || !wouldChange(usual, change) || !wouldChange(config.current, change)) {
       return false
+    }
     const section = change.key === 'mcp' || change.key === 'telegram' ? change.key : null
     // Half of each would send one bot's messages to the other's chat.
     if (!section || isDeepStrictEqual(config.current[section], usual[section])) return true

@@ -44,10 +44,11 @@ export function readSourceProfiles(
 ): [SourceProfile, ...SourceProfile[]] {
   const files = folder.profileFiles()
   const active = activeFileOf(files, activeProfile)
-  if (!active)
+  if (!active) {
     return [
       { id: callerId, name: profiles.require(callerId).name, isNew: false, setup: folder.readSetup(null) },
     ]
+  }
 
   const taken: string[] = []
   function read(file: ProfileFile): SourceProfile {

@@ -176,8 +176,9 @@ async function createTask({ gate, provider }: Tracker, place: string, draft: Tas
   try {
     return await gate.pass(() => provider.create(place, draft))
   } catch (error) {
-    if (error instanceof PermanentFailure || error instanceof RateLimited)
+    if (error instanceof PermanentFailure || error instanceof RateLimited) {
       throw asRefusal(error, 'provider_failed')
+    }
     const caution = `The task may have been created all the same, so look in ${place} before you try again.`
     throw new HelmError('provider_failed', `${messageOf(error)} ${caution}`)
   }

@@ -29,8 +29,9 @@ export async function keepAttachments(task: TaskContext, keeping: Keeping): Prom
     const originalUrl = withoutSignature(attachment.url)
     const known = keeping.kept.find((copy) => copy.originalUrl === originalUrl)
     try {
-      if (!known && Date.now() > deadline)
+      if (!known && Date.now() > deadline) {
         throw new Error('Not downloaded: the files before it took too long.')
+      }
       attachments.push(known ?? { ...(await download(attachment, index, keeping)), originalUrl })
     } catch (error) {
       if (asStorageError(error)) throw error

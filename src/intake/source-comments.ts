@@ -37,8 +37,9 @@ export class SourceComments {
   /** Called in the transaction that links the pull request. */
   announce(item: Item, prUrl: string): void {
     const { items, config } = this.#dependencies
-    if (!config.current.github.postComments || !isReadFromTracker(item) || item.tracker.announced === prUrl)
+    if (!config.current.github.postComments || !isReadFromTracker(item) || item.tracker.announced === prUrl) {
       return
+    }
     items.of(item.profileId).updateQuietly(item.id, { tracker: { ...item.tracker, announced: prUrl } })
     this.#post({ address: addressOf(item), prUrl })
   }

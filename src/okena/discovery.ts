@@ -64,8 +64,9 @@ function endpointOf(profile: string, remote: z.output<typeof remoteFile>): Endpo
   if (endpoint?.kind === 'unix_socket' && endpoint.path) {
     return { profile, address: { socketPath: endpoint.path }, token: null }
   }
-  if (!port)
+  if (!port) {
     throw unavailable(`Okena's profile "${profile}" names neither a socket nor a port. Restart Okena.`)
+  }
   const token = readFile(join('profiles', profile, 'cli.json'), cliFile)?.token ?? null
   return { profile, address: { host: host?.replace(/^\[(.*)\]$/, '$1') || '127.0.0.1', port }, token }
 }

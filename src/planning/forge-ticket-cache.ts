@@ -30,8 +30,9 @@ export class ForgeTicketCache {
     const entry: Entry = { reading: this.#ask(item), readAt: Date.now(), wait: FIRST_WAIT }
     this.#entries.set(item.id, entry)
     void Promise.all([entry.reading, last?.reading]).then(([now, before]) => {
-      if (last && JSON.stringify(now) === JSON.stringify(before))
+      if (last && JSON.stringify(now) === JSON.stringify(before)) {
         entry.wait = Math.min(last.wait * 2, LONGEST_WAIT)
+      }
     })
     return entry.reading
   }

@@ -94,8 +94,11 @@ export class Planner {
   async #prepare(requested: Item, selection: Selection): Promise<PreparedPlan> {
     const { items, config, namer, knowledge, dataFolder } = this.#dependencies
     items.update(requested, {}, { type: 'planning_started' })
-    if (namer.isDue({ ...requested, selection: { ...requested.selection, workspace: selection.workspace } }))
+    if (
+      namer.isDue({ ...requested, selection: { ...requested.selection, workspace: selection.workspace } })
+    ) {
       await namer.name(requested)
+    }
     const item = items.reload(requested)
     const store = items.of(item.profileId)
     const task = taskContext(item, store.texts(item))
@@ -137,10 +140,12 @@ function assertPlannable(item: Item, selection: Selection): void {
   const refuse = (reason: string): HelmError =>
     new HelmError('wrong_state', `${labelOf(item)} can't be planned: ${reason}`)
   if (item.kind === 'loop') throw refuse('it is a loop, which has its spec.')
-  if (item.projectSlug === null)
+  if (item.projectSlug === null) {
     throw refuse('it is a draft. Give it a project with `helm item assign` first.')
-  if (!AGENTS[selection.agent].interactive)
+  }
+  if (!AGENTS[selection.agent].interactive) {
     throw refuse('the "command" agent holds no conversation. Name another.')
+  }
   const { program, installHint } = AGENTS[selection.agent]
   if (!findProgram(program)) {
     throw new HelmError('agent_unavailable', `${describeMissingProgram(program)} Install it: ${installHint}`)

@@ -48,8 +48,9 @@ export class Readiness {
   /** The plan's tickets as they are now, which also brings its status up to date. */
   async tickets(item: Item, maxAge = MINUTE): Promise<FullTicket[]> {
     const plan = await this.#refresh(item, maxAge)
-    if (plan?.issues === null)
+    if (plan?.issues === null) {
       throw new HelmError('forge_failed', `The plan's tickets could not be read. ${plan.problem}`)
+    }
     return plan ? [...plan.local, ...plan.issues] : []
   }
 

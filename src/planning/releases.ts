@@ -42,8 +42,9 @@ export class Releases {
     items.changed.on((item) => {
       // A blocker may be merged long after it was marked Done.
       if (item.status === 'done') this.#lookSoon(items.of(item.profileId).dependants(item))
-      else if (item.status === 'ready' || item.blockedBy.some(({ reason }) => reason === 'landing'))
+      else if (item.status === 'ready' || item.blockedBy.some(({ reason }) => reason === 'landing')) {
         this.#lookSoon([item])
+      }
     })
     this.#lookSoon(items.dependent())
   }

@@ -31,14 +31,16 @@ export function splitPlan(
   store: ItemStore,
   removeQuotes: QuoteRemover,
 ): Item[] {
-  if (plan.status === 'running' || plan.status === 'done' || plan.status === 'cancelled')
+  if (plan.status === 'running' || plan.status === 'done' || plan.status === 'cancelled') {
     throw wrongState(plan, 'split', [])
+  }
   const open = tickets.filter(({ state }) => state !== 'done')
   const refuse = (reason: string): HelmError =>
     new HelmError('invalid_input', `${labelOf(plan)} can't be split: ${reason}`)
   if (open.length === 0) throw refuse('its plan has no open ticket.')
-  if (plan.workspace?.headCommit)
+  if (plan.workspace?.headCommit) {
     throw refuse('an agent has begun on its branch, and the new Items would start without that work.')
+  }
 
   const ticketItems = new Map(Object.entries(plan.ticketItems))
   const ordered = inDependencyOrder(open, tickets, refuse).filter(({ name }) => !ticketItems.has(name))

@@ -89,8 +89,9 @@ export function attentionOf(item: ItemRow): Note | null {
   const { status, verification, delivery, pullRequest: pull } = item
   if (item.question?.answer === null) return amber('Has a question')
   if (item.blockedReason) return amber('Blocked')
-  if (status === 'active' && item.isSplit && item.blockedBy.length === 0)
+  if (status === 'active' && item.isSplit && item.blockedBy.length === 0) {
     return { text: 'Its tickets are done', tone: 'green' }
+  }
   if (status === 'ready' || status === 'active') return noteOnBlockers(item)
   if (status === 'failed') return item.waitingUntil ? null : red('The run failed')
   if (status !== 'review' || delivery?.state === 'pending') return null

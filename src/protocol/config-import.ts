@@ -85,8 +85,9 @@ function describeProfile({ name, isNew, cliTypes, directories }: ImportedProfile
 
 export function summarizeConfigImport(report: ConfigImportReport): string {
   const hasPlans = report.plans.length > 0
-  if (listArrivals(report).length === 0)
+  if (listArrivals(report).length === 0) {
     return hasPlans ? summarizeImport(report) : 'There is nothing new to import.'
+  }
   const setup = report.dryRun ? 'Would import the set-up.' : 'Imported the set-up.'
   return hasPlans ? `${setup} ${summarizeImport(report)}` : setup
 }

@@ -27,8 +27,9 @@ export function stepsOf(source: string, mode: SequenceMode): Step[] {
   for (const token of tokens) {
     const last = steps.at(-1)
     if (token.type === 'text' && last?.type === 'text') last.text += token.text
-    else if (token.type !== 'no-send' && token.type !== 'nothing' && token.type !== 'unknown')
+    else if (token.type !== 'no-send' && token.type !== 'nothing' && token.type !== 'unknown') {
       steps.push(token)
+    }
   }
   const saysHowItEnds = tokens.some(({ type }) => type === 'submit' || type === 'no-send')
   if (mode !== 'keys' && steps.length > 0 && !saysHowItEnds) steps.push({ type: 'submit' })

@@ -50,8 +50,9 @@ async function examine(item: Item, attempts: StoredAttempt[]): Promise<Candidate
     durationMs,
     isKept: isKept(item),
   }
-  if (!diff?.files || item.status === 'running' || item.status === 'ready')
+  if (!diff?.files || item.status === 'running' || item.status === 'ready') {
     return { standing, evidence: null }
+  }
 
   const { state, commit, flags } = item.verification.stale ?? item.verification
   const evidence = {

@@ -69,8 +69,9 @@ export class RepositoryCache {
     for (const path of readdirSync(this.#folder).map((name) => join(this.#folder, name))) {
       await this.#locks.run(path, async () => {
         const { mtime } = statSync(path)
-        if (mtime.getTime() < cutoff && !needed.includes(path))
+        if (mtime.getTime() < cutoff && !needed.includes(path)) {
           return rmSync(path, { recursive: true, force: true })
+        }
         await tryGit(path, ['-c', 'gc.autoDetach=false', 'gc', '--auto', '--quiet'])
         utimesSync(path, mtime, mtime)
       })

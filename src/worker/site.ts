@@ -60,8 +60,9 @@ export class Site {
     this.#write('repo/.git/objects/info/alternates', `${join(cachePath, 'objects')}\n`)
     this.#write('repo/.git/info/exclude', parcel.excludes)
     appendFileSync(join(repoPath, '.git/config'), userSection(parcel.user))
-    for (const copy of parcel.copies)
+    for (const copy of parcel.copies) {
       this.#write(`repo/${copy.path}`, Buffer.from(copy.data, 'base64'), copy.mode)
+    }
     for (const [name, data] of Object.entries(parcel.attachments)) {
       this.#write(`attachments/${name}`, Buffer.from(data, 'base64'))
     }

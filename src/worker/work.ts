@@ -38,8 +38,9 @@ export interface WorkerOptions extends RedisSettings {
 /** Runs a worker in this process, until it is told to stop. */
 export async function work(options: WorkerOptions): Promise<void> {
   hideFromChildren(redisSecretsOf(options.redis))
-  if (!findProgram('git'))
+  if (!findProgram('git')) {
     throw new HelmError('unavailable', `${describeMissingProgram('git')} A worker needs it.`)
+  }
   const folder = await openWorkerFolder(options.folder)
   hideFromSandboxes([folder.root])
   const log = createLog(join(folder.root, 'logs'), true)

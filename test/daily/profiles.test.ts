@@ -34,7 +34,9 @@ describe('Profiles', () => {
     await helm.call('PUT', '/profiles/work', { name: 'Acme' })
     expect((await helm.call('POST', '/profiles', { name: 'Work' })).error).toContain('as its name or id')
     await helm.post('/profiles', { name: 'Caf\u00e9' })
-    expect((await helm.call('POST', '/profiles', { name: 'cafe\u0301' })).error).toContain('as its name or id')
+    expect((await helm.call('POST', '/profiles', { name: 'cafe\u0301' })).error).toContain(
+      'as its name or id',
+    )
     expect((await helm.call('POST', '/profiles/work/archive')).error).toContain('active Profile')
     await helm.post(`/profiles/${id}/archive`)
     expect((await helm.call('POST', `/profiles/${id}/activate`)).error).toContain('archived')

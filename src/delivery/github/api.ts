@@ -99,8 +99,9 @@ export class GitHubApi {
     if (result.exitCode === GH_NEEDS_LOGIN || reply?.status === 401) {
       throw new GitHubRefusal(`gh is not logged in to ${this.host}. Run \`gh auth login\`.`, 401)
     }
-    if (!reply)
+    if (!reply) {
       throw new Error(`${this.host} did not answer: ${firstLine(result.stderr).replace(/^gh: /, '')}`)
+    }
     if (reply.status >= 300) throw this.#explain(reply)
     if (reply.body === undefined) throw new Error(`${this.host} sent a reply that is empty or not JSON.`)
     return reply

@@ -84,8 +84,9 @@ export class GitHubForge implements Forge {
       return this.#toPullRequest(await this.#call('POST', 'pulls', pullSchema, { ...draft, head: branch }))
     } catch (error) {
       // No failure for good: the next try finds that pull request.
-      if (error instanceof GitHubRefusal && /already exists/i.test(error.message))
+      if (error instanceof GitHubRefusal && /already exists/i.test(error.message)) {
         throw new Error(error.message)
+      }
       throw error
     }
   }

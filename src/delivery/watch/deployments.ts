@@ -88,8 +88,9 @@ export class DeploymentWatch {
     const unknown = commits.filter((commit) => commit !== mergeSha && !this.#ancestry.has(keyOf(commit)))
     if (workspace && unknown.length > 0) {
       await fetchCommits(workspace.repoPath, unknown)
-      for (const commit of unknown)
+      for (const commit of unknown) {
         this.#ancestry.set(keyOf(commit), await isAncestor(workspace.repoPath, mergeSha, commit))
+      }
     }
     return new Set(commits.filter((commit) => commit === mergeSha || this.#ancestry.get(keyOf(commit))))
   }

@@ -124,8 +124,9 @@ function describeChanges(before: PullRequestStatus | null, after: PullRequestSta
   if (after.ci === 'failing' && ofSameCommit?.ci !== 'failing') {
     events.push({ type: 'ci_failed', payload: { commit, checks: listSome(namesOfRedChecks(after)) } })
   }
-  if (after.ci === 'passing' && ofSameCommit?.ci !== 'passing')
+  if (after.ci === 'passing' && ofSameCommit?.ci !== 'passing') {
     events.push({ type: 'ci_passed', payload: { commit } })
+  }
   if (after.hasConflicts && !ofSameCommit?.hasConflicts) {
     events.push({ type: 'pr_conflicts', payload: { commit, base: after.baseBranch } })
   }

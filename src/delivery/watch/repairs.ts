@@ -169,8 +169,9 @@ function findMismatch({ workspace }: Item, { headBranch }: Observation): string 
 /** Why Helm may not repair it unasked. */
 async function findObstacle(item: Item, observation: Observation, limit: number): Promise<string | null> {
   const { used } = recordOf(item)
-  if (used >= limit)
+  if (used >= limit) {
     return `Helm has made ${plural(used, 'repair')}, the limit for one pull request (maxAutoRepairs).`
+  }
   const pushed = { headCommit: observation.status.headCommit, pushedCommit: item.pushedCommit }
   return findMismatch(item, observation) ?? findPersonsWork(item.workspace, pushed)
 }
@@ -187,8 +188,9 @@ async function fetchBothSides(
 ): Promise<string | null> {
   if (!workspace) return null
   for (const branch of [status.baseBranch, headBranch]) {
-    if (await fetchBranch(workspace.repoPath, remote, branch, undefined))
+    if (await fetchBranch(workspace.repoPath, remote, branch, undefined)) {
       return `${remote} could not be fetched, and \`git fetch ${remote}\` says why. Helm tries again at its next look.`
+    }
   }
   return null
 }

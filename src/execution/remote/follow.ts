@@ -75,7 +75,8 @@ function appendLog(
   if (files.isClaimed() || offset !== (sizes[log] ?? 0)) return
   makePrivateFolder(files.folder)
   const bytes = Buffer.from(data, 'base64')
-  for (const name of ['stdout', 'stderr'] as const)
+  for (const name of ['stdout', 'stderr'] as const) {
     appendFileSync(files.path(name), name === stream ? bytes : '')
+  }
   sizes[log] = offset + bytes.length
 }

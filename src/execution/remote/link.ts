@@ -140,8 +140,9 @@ export class Link {
     if (card.state === 'gone') {
       this.#present.delete(card.id)
       this.#closeLine(card.id)
-    } else if (before || this.#present.size < MAX_WORKERS)
+    } else if (before || this.#present.size < MAX_WORKERS) {
       this.#present.set(card.id, { card, silentBeats: 0 })
+    }
     if (JSON.stringify({ ...before, holds: [] }) !== JSON.stringify({ ...card, holds: [] })) this.#onChange()
     return this.#present.has(card.id)
   }

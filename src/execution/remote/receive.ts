@@ -56,10 +56,11 @@ export async function setAside(repoPath: string, attemptId: string, work: WorkSt
     keepCommit(repoPath, `returned/${attemptId}/${name}`, commit)
   const advice = [`\`git merge ${await keep('head', work.head)}\` takes in its commits`]
   if (work.tip !== work.head) await keep('branch', work.tip)
-  if (work.loose)
+  if (work.loose) {
     advice.push(
       `\`git cherry-pick --no-commit -m 1 ${await keep('loose', work.loose)}\` its uncommitted files`,
     )
+  }
   return `${advice.join(', and ')}.`
 }
 
@@ -83,11 +84,13 @@ export async function receiveWork(
   if (contradiction) throw contact.disbelieve(contradiction)
   if (returned) await checkOut(run, contact, sent, returned.work)
 
-  if (progress.beforeMerge && job.baseUpdate)
+  if (progress.beforeMerge && job.baseUpdate) {
     await noteMergedBase(repoPath, job.item.id, job.baseUpdate.commit)
+  }
   if (candidates.length > 0) await run.saveCandidates(candidates)
-  if (returned && (progress.work?.hasCommits || returned.work.head !== sent.head))
+  if (returned && (progress.work?.hasCommits || returned.work.head !== sent.head)) {
     await keepHead(run, returned.work.head)
+  }
   journal.record({ ...progress, isReceived: true })
 }
 
@@ -99,10 +102,12 @@ async function findContradiction(run: Run, { ending, progress, returned }: Resul
   if (start && run.job.sandbox && !isSandboxed) return 'It ran without the sandbox.'
   if (start && start.commit !== shipment?.work.head) return 'It began on another commit than it was sent.'
   if (work && work.commit !== returned?.work.head) return 'It speaks of another commit than it returned.'
-  if (verification?.commit && verification.commit !== work?.commit)
+  if (verification?.commit && verification.commit !== work?.commit) {
     return 'It checked another commit than it returned.'
-  if (work?.hasCommits && (await haveSameTree(repoPath, baseCommit, work.commit)))
+  }
+  if (work?.hasCommits && (await haveSameTree(repoPath, baseCommit, work.commit))) {
     return 'Its commits change nothing.'
+  }
 
   const wanted = (commands?.verify ?? []).map((command) => [command, 0])
   const areAllGreen = (runs: { command: string; exitCode: number | null }[]): boolean =>
@@ -113,12 +118,15 @@ async function findContradiction(run: Run, { ending, progress, returned }: Resul
   const isProven = Boolean(
     verification?.commit && areAllGreen(verification.checks) && areAllGreen(checks) && !drift,
   )
-  if (verification?.state === 'passed' && !(isProven && wanted.length > 0))
+  if (verification?.state === 'passed' && !(isProven && wanted.length > 0)) {
     return "It says passed without the project's checks."
-  if (work?.hasCommits && verification && verification.state !== 'failed' && !isProven)
+  }
+  if (work?.hasCommits && verification && verification.state !== 'failed' && !isProven) {
     return 'It left out checks.'
-  if (ending.outcome === 'succeeded' && !(work?.hasCommits && isProven))
+  }
+  if (ending.outcome === 'succeeded' && !(work?.hasCommits && isProven)) {
     return 'It claims a success that it has not shown.'
+  }
   return null
 }
 

@@ -74,8 +74,9 @@ function endingAfter({ journal, signal }: Run, error: unknown): Ending {
   const isLost = error instanceof WorkerLost
   const message = messageOf(error)
   // Until then no job has been queued, so no agent can have begun, and it is safe to try again.
-  if (!journal.progress.shipment)
+  if (!journal.progress.shipment) {
     return signal.aborted ? CANCELLED : { outcome: 'workspace_failed', error: message }
+  }
   if (!isLost) return { outcome: 'error', error: message }
   const later = 'When Helm next can, it stops the agent and sets its work aside for you.'
   if (signal.aborted) return { ...CANCELLED, error: `${CANCELLED.error}. ${message} ${later}` }

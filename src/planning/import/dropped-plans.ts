@@ -83,8 +83,9 @@ function spreadToLinkedFiles(
     const isStillToBeHad =
       findByPlanId(store, id) || byId.get(id)?.some(({ plan }) => !problems.has(plan.file))
     for (const { file } of isStillToBeHad ? [] : (mentions.get(id) ?? [])) {
-      if (!problems.has(file))
+      if (!problems.has(file)) {
         problems.set(file, `it is linked with ${stuck}, and waits until that is imported.`)
+      }
     }
   }
 }

@@ -195,8 +195,9 @@ function present({ plan, item, isNew }: PlanWithItem, dryRun: boolean): Imported
 
 function refusal({ problems, unknownFolders }: ImportReport): HelmError {
   const lines = problems.slice(0, PROBLEMS_IN_A_REFUSAL).map(({ message }) => `  ${message}`)
-  if (problems.length > lines.length)
+  if (problems.length > lines.length) {
     lines.push(`  And ${problems.length - lines.length} more; --dry-run lists all.`)
+  }
   const mapping =
     unknownFolders.length > 0 ? 'Name a project with --project <slug> or --map <folder>=<slug>. ' : ''
   const message = [

@@ -79,8 +79,9 @@ export class PlanInbox {
         return [{ file: '', message: `every file, since the import failed: ${messageOf(error)}` }]
       })
       const told = new Set(this.#stuck.map(({ message }) => message))
-      for (const { message } of stuck)
+      for (const { message } of stuck) {
         if (!told.has(message)) this.#dependencies.log.warn(`Plan inbox: ${message}`)
+      }
       this.#stuck = stuck
     })
   }

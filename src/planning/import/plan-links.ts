@@ -90,8 +90,9 @@ export class PlanLinker {
         "a dropped file can't hold up work that is already here. Take that link out, and make it with `helm item link`.",
       )
     }
-    if (this.#wasUnlinked(item, blocker))
+    if (this.#wasUnlinked(item, blocker)) {
       throw refuse('that link was removed in Helm. `helm item link` makes it again.')
+    }
     this.#linked.set(item.id, link(store, item.id, blocker.id))
     this.added++
   }

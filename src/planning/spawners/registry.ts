@@ -75,8 +75,9 @@ export class Spawners {
     const { createSpawner } = BUILT_IN.get(name) ?? (await this.#load(name))
     if (typeof createSpawner !== 'function') throw new Error('It does not export createSpawner.')
     const spawner = await createSpawner(structuredClone(this.#config.current))
-    if (typeof spawner?.open !== 'function')
+    if (typeof spawner?.open !== 'function') {
       throw new Error('Its createSpawner gives nothing that has open().')
+    }
     return spawner
   }
 
