@@ -7,7 +7,12 @@ const ROUNDS = 100
 const TARGET = 1.5
 const EVENTS = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'Stop', 'SessionEnd']
 const BARE = 'Bare Node'
-const AFTER_EDIT = 'SessionStart after a skill was edited'
+const SKILL = '.helix/skills/testing/SKILL.md'
+const EDITS = {
+  "SessionStart after a skill's text was edited": (text, round) => `${text}${round} `,
+  'SessionStart after its front matter was edited': (text, round) =>
+    text.replace(/^---\n(# .*\n)?/, `---\n# ${round}\n`),
+}
 
 test('the skill hooks, beside a bare start of Node', async () => {
   const project = await SkillProject.initialised()
@@ -16,7 +21,7 @@ test('the skill hooks, beside a bare start of Node', async () => {
   const hook = JSON.parse(project.read(SETTINGS)).hooks.Stop[0].hooks[0].command
   const bare = `${process.execPath} ${write(box.path('empty.cjs'), '')}`
   const payloads = EVENTS.map((name) => recordedHooks('headless').find((one) => one.hook_event_name === name))
-  const times = Object.fromEntries([BARE, ...EVENTS, AFTER_EDIT].map((name) => [name, []]))
+  const times = Object.fromEntries([BARE, ...EVENTS, ...Object.keys(EDITS)].map((name) => [name, []]))
 
   /** Through a shell, as Claude Code runs a hook. */
   async function measure(name, command, payload) {
@@ -32,9 +37,12 @@ test('the skill hooks, beside a bare start of Node', async () => {
     for (const payload of payloads) {
       await measure(payload.hook_event_name, hook, { ...payload, session_id: `session-${round}` })
     }
-    project.write('.helix/skills/testing/SKILL.md', project.read('.helix/skills/testing/SKILL.md'))
-    await measure(AFTER_EDIT, hook, { ...payloads[0], session_id: `edited-${round}` })
-    await project.hook({ ...payloads.at(-1), session_id: `edited-${round}` })
+    for (const [index, [name, edit]] of Object.entries(EDITS).entries()) {
+      const session_id = `edited-${index}-${round}`
+      project.write(SKILL, edit(project.read(SKILL), round))
+      await measure(name, hook, { ...payloads[0], session_id })
+      await project.hook({ ...payloads.at(-1), session_id })
+    }
   }
 
   printMachine()
@@ -49,6 +57,6 @@ test('the skill hooks, beside a bare start of Node', async () => {
       const ratio = median(name, clock) / median(BARE, clock)
       return `${clock} ${median(name, clock).toFixed(0)} ms, ${ratio.toFixed(2)}×${ratio > TARGET ? ' MISSED' : ''}`
     })
-    console.log(`${name.padEnd(40)} ${figures.join('; ')}`)
+    console.log(`${name.padEnd(48)} ${figures.join('; ')}`)
   }
 })

@@ -76,14 +76,14 @@ function bundleShellRead(define) {
 }
 
 /**
- * One CommonJS file, which Node starts sooner than a module. The parsers stay outside, for when a skill has changed.
+ * One CommonJS file, which Node starts sooner than a module. The parsers stay outside, for when some YAML has changed.
  * @param {Define} define
  */
 async function bundleSkillHook(define) {
   const bundle = await compile({
     ...forNode(define),
     input: 'src/skills/hooks/main.ts',
-    plugins: [replaceModule(/\/contracts\/load\.ts$/, './skill-catalog.cjs')],
+    plugins: [replaceModule(/\/contracts\/load\.ts$/, './skill-catalog-cached.cjs')],
     output: {
       format: 'cjs',
       entryFileNames: 'skill-hook.cjs',
@@ -95,6 +95,8 @@ async function bundleSkillHook(define) {
   if (library) {
     throw new Stop(`The skill hook would load ${library}, which slows every tool call of a session.`)
   }
+  const withCodeCache = "module.exports = require('../bin/load.js').loadBundle('skill-catalog.cjs')\n"
+  bundle.files.push(['skill-catalog-cached.cjs', withCodeCache])
   return bundle
 }
 

@@ -216,6 +216,16 @@ describe('the hooks', () => {
     expect(await project.json('sessions')).toMatchObject([{ id: 'by-hand' }])
   })
 
+  test("follow an edit of a skill's text, and of its front matter", async () => {
+    const project = await SkillProject.initialised()
+    const path = '.helix/skills/testing/SKILL.md'
+    await project.start('first')
+    project.write(path, `${project.read(path)}Count to three.`)
+    expect(await project.start('second')).toContain('Count to three.')
+    project.write(path, project.read(path).replace(/^description: .*/m, 'description: For counting.'))
+    expect(await project.start('third')).toContain('For counting.')
+  })
+
   test('give what fits and works, and say what was left out', async () => {
     const project = await SkillProject.initialised()
     const global = (name, body) =>

@@ -4,9 +4,9 @@ import { messageOf } from '../../protocol/errors.ts'
 import { SIGNAL_NAMES, type SkillProblem, type SkillScope, type SkillsConfig } from '../../protocol/skills.ts'
 import { truncate } from '../../protocol/text.ts'
 import { readEditedFile } from '../store/files.ts'
-import { configPath, type Helix } from '../store/helix.ts'
+import { configPath, type Helix, SCOPES } from '../store/helix.ts'
 import { YamlSource } from '../store/yaml-source.ts'
-import { SETTINGS, type SettingValue } from './settings.ts'
+import { findSetting, SETTINGS, type SettingValue } from './settings.ts'
 
 export interface ResolvedSetting {
   key: string
@@ -23,7 +23,7 @@ export interface ResolvedConfig {
 /** The project's value, else the global one, else the default. A bad value is reported and passed over. */
 export function resolveConfig(helix: Helix): ResolvedConfig {
   const problems: SkillProblem[] = []
-  const layers = (['project', 'global'] as const).map((scope) => ({
+  const layers = SCOPES.map((scope) => ({
     scope,
     values: readValues(configPath(helix, scope), problems),
   }))
@@ -54,7 +54,7 @@ function readValues(path: string, problems: SkillProblem[]): Map<string, Setting
     const key = keys.join('.')
     const report = (severity: SkillProblem['severity'], problem: string): void =>
       void problems.push({ severity, message: source.describe(keys, problem) })
-    const setting = Object.hasOwn(SETTINGS, key) ? SETTINGS[key] : undefined
+    const setting = findSetting(key)
     if (value === null) return
     if (setting?.accepts(value)) values.set(key, value as SettingValue)
     else if (setting)

@@ -6,7 +6,7 @@ import { HelmError } from '../../protocol/errors.ts'
 import { readEditedFile } from '../store/files.ts'
 import { YamlSource } from '../store/yaml-source.ts'
 import { describeUnknownKey } from './cascade.ts'
-import { SETTINGS, type SettingDefinition, type SettingValue } from './settings.ts'
+import { findSetting, SETTINGS, type SettingDefinition, type SettingValue } from './settings.ts'
 
 const HEADING = `# A value here wins over the global config.yaml, which wins over the defaults shown below.
 # Uncomment a line, or run: helm skills config set <key> <value>`
@@ -24,7 +24,7 @@ export function defaultConfigText(): string {
 }
 
 export function requireSetting(key: string): SettingDefinition {
-  const setting = Object.hasOwn(SETTINGS, key) ? SETTINGS[key] : undefined
+  const setting = findSetting(key)
   if (setting) return setting
   throw new HelmError('invalid_input', `${describeUnknownKey(key)} \`helm skills config\` lists them.`)
 }

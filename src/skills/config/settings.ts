@@ -55,3 +55,7 @@ export const SETTINGS: Record<string, SettingDefinition> = {
   'evolution.auto_promote': setting(false, SWITCH, 'Promote a variant that has won without being asked'),
   'evolution.max_active_variants': setting(3, count(20), 'Variants of one skill under test at once'),
 }
+
+export function findSetting(key: string): SettingDefinition | undefined {
+  return Object.hasOwn(SETTINGS, key) ? SETTINGS[key] : undefined
+}

@@ -1,47 +1,42 @@
 import { basename, dirname } from 'node:path'
 import { stringify } from 'yaml'
 import { isObject } from '../../platform/json.ts'
-import { HelmError } from '../../protocol/errors.ts'
 import type { Contract, Skill, SkillScope, Trigger } from '../../protocol/skills.ts'
 import { singleSpaced } from '../../protocol/text.ts'
 import { YamlSource } from '../store/yaml-source.ts'
 import { CONTRACT_KEYS, isSkillName, NAME_RULE, readContract } from './contract.ts'
+import { type SkillParts, splitSkill } from './skill-text.ts'
 
-const FRONT_MATTER = /^(\s*---[^\S\n]*\n)([\s\S]*?)(?<=\n)---[^\S\n]*(?:\n|$)/
 /** The Agent Skills format allows further keys only under `metadata`, and only with text as their values. */
 const CONTRACT_PLACE = ['metadata', 'helix']
 const MAX_DESCRIPTION_CHARACTERS = 1_024
 
-/** Reads the text of a `SKILL.md`, whose folder has the skill's name. Refuses with the file and the line. */
+export interface FrontMatter extends Pick<Skill, 'name' | 'description' | 'contract'> {
+  warnings: string[]
+}
+
+/** Of a `SKILL.md` whose folder has the skill's name. Refuses with the file and the line. */
+export function parseFrontMatter({ path, yaml, linesBeforeYaml }: SkillParts): FrontMatter {
+  const source = new YamlSource(path, yaml, linesBeforeYaml)
+  const fields = isObject(source.value) ? source.value : {}
+  return {
+    name: readName(source, fields.name),
+    description: readDescription(source, fields.description),
+    contract: contractIn(source, fields.metadata),
+    warnings: CONTRACT_KEYS.filter((key) => key in fields).map((key) =>
+      source.describe([key], `${key} has no effect here. A contract goes under metadata.helix.`),
+    ),
+  }
+}
+
 export function parseSkill(
   text: string,
   path: string,
   scope: SkillScope,
 ): { skill: Skill; warnings: string[] } {
-  const [head, opening = '', yaml = ''] = FRONT_MATTER.exec(text) ?? []
-  if (!head) {
-    const problem = 'a skill begins with its name and description between two lines of ---.'
-    throw new HelmError('invalid_config', `${path}, line 1: ${problem}`)
-  }
-  const source = new YamlSource(path, yaml, opening.split('\n').length - 1)
-  const fields = isObject(source.value) ? source.value : {}
-  const body = text.slice(head.length).trim()
-  const skill: Skill = {
-    name: readName(source, fields.name),
-    description: readDescription(source, fields.description),
-    scope,
-    path,
-    contract: contractIn(source, fields.metadata),
-    body,
-  }
-  if (!body) {
-    const line = head.trimEnd().split('\n').length
-    throw new HelmError('invalid_config', `${path}, line ${line}: no instructions follow. Write them below.`)
-  }
-  const warnings = CONTRACT_KEYS.filter((key) => key in fields).map((key) =>
-    source.describe([key], `${key} has no effect here. A contract goes under metadata.helix.`),
-  )
-  return { skill, warnings }
+  const parts = splitSkill(text, path)
+  const { warnings, ...fields } = parseFrontMatter(parts)
+  return { skill: { ...fields, scope, path, body: parts.body }, warnings }
 }
 
 /** The text of a new `SKILL.md`. */
@@ -49,11 +44,6 @@ export function formatSkill(skill: Pick<Skill, 'name' | 'description' | 'contrac
   const { name, description, contract, body } = skill
   const helix = stringify({ ...contract, triggers: contract.triggers.map(asWritten) }, { lineWidth: 0 })
   return `---\n${stringify({ name, description, metadata: { helix } }, { lineWidth: 0 })}---\n\n${body.trim()}\n`
-}
-
-/** The text of a `SKILL.md` with other instructions, and its front matter as it was. */
-export function withBody(text: string, body: string): string {
-  return `${FRONT_MATTER.exec(text)?.[0].trimEnd() ?? ''}\n\n${body.trim()}\n`
 }
 
 function asWritten(trigger: Trigger): object {

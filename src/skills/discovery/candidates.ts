@@ -13,7 +13,7 @@ import { formatSkill, parseSkill } from '../contracts/skill-file.ts'
 import { hasHiddenCharacters } from '../mutation/variants.ts'
 import { assembleContext } from '../pipeline/context.ts'
 import { namesIn, readEditedFile, readJsonFile, writeJsonFile } from '../store/files.ts'
-import { type Helix, skillPath } from '../store/helix.ts'
+import { type Helix, SCOPES, skillPath } from '../store/helix.ts'
 import { withLock } from '../store/lock.ts'
 
 const USUAL_CONFIDENCE = 0.6
@@ -115,8 +115,7 @@ function view(helix: Helix, { state: _, ...stored }: Stored): Candidate {
 }
 
 function findTextProblem(helix: Helix, name: string, text: string): string | null {
-  const scopes = ['project', 'global'] as const
-  if (scopes.some((scope) => existsSync(skillPath(helix, scope, name))))
+  if (SCOPES.some((scope) => existsSync(skillPath(helix, scope, name))))
     return 'A skill has this name already.'
   if (hasHiddenCharacters(text)) return 'It has control or invisible characters.'
   if (text.length > SKILL_LIMITS.contextCharacters)

@@ -7,6 +7,9 @@ import { expandPath, userFolder } from '../../platform/paths.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import type { SkillScope } from '../../protocol/skills.ts'
 
+/** The project's own comes first. */
+export const SCOPES: SkillScope[] = ['project', 'global']
+
 /** Where a project's skills, sessions and tournaments are. */
 export interface Helix {
   /** The project's folder. */
