@@ -8,7 +8,6 @@ import { PullRepairs } from '../delivery/watch/repairs.ts'
 import { PullWatcher } from '../delivery/watch/watcher.ts'
 import { Attempts } from '../evidence/attempts.ts'
 import { Checkpoints } from '../evidence/checkpoints/checkpoints.ts'
-import type { FindingsSink } from '../evidence/findings.ts'
 import { Timeline } from '../evidence/timeline.ts'
 import { Inbox } from '../intake/inbox.ts'
 import { Passes } from '../intake/passes/passes.ts'
@@ -76,7 +75,6 @@ export interface CoreServices extends Foundation {
   commands: RunCommands
   credentials: Credentials
   dispatcher: Dispatcher
-  findings: FindingsSink
   governance: Governance
   inbox: Inbox
   items: Items
@@ -241,7 +239,6 @@ export function createCore(foundation: Foundation): CoreServices {
     commands,
     credentials,
     dispatcher,
-    findings: governance.prover,
     governance,
     inbox,
     items,

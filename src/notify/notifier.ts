@@ -7,7 +7,7 @@ import type { Outbox } from '../platform/outbox.ts'
 import type { Profiles } from '../profiles/profiles.ts'
 import { messageOf } from '../protocol/errors.ts'
 import { CHANNEL_NAMES, type ChannelName, type ChannelTrial } from '../protocol/notifications.ts'
-import { revealControls, truncate } from '../protocol/text.ts'
+import { revealControls, singleSpaced, truncate } from '../protocol/text.ts'
 import type { Channel } from './channel.ts'
 import type { Failures } from './failures.ts'
 import type { Delivery, Notice } from './notice.ts'
@@ -111,7 +111,7 @@ export class Notifier {
       kind,
       createdAt,
       profile: { id: profileId, name },
-      title: revealControls(truncate(title.replace(/\s+/g, ' '), MAX_TITLE_LENGTH)),
+      title: revealControls(truncate(singleSpaced(title), MAX_TITLE_LENGTH)),
       text: revealControls(truncate(notice.text.replaceAll('\r\n', '\n'), MAX_TEXT_LENGTH)),
       route,
       itemId: notice.itemId ?? null,

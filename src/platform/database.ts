@@ -56,6 +56,11 @@ export class Database {
     return this.all<{ data: string }>(sql, ...parameters).map((row) => JSON.parse(row.data))
   }
 
+  /** `from` is a query from its FROM on. */
+  count(from: string, ...parameters: Parameter[]): number {
+    return this.get<{ count: number }>(`SELECT count(*) AS count ${from}`, ...parameters)?.count ?? 0
+  }
+
   hasTable(name: string): boolean {
     return this.get("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?", name) !== undefined
   }

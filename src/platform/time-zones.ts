@@ -56,11 +56,16 @@ export function zoneNamed(written: string): Zone | null {
   const timeZone = REGIONS.get(name) ?? (name.includes('/') ? written : undefined)
   if (!timeZone) return null
   try {
-    const format = new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' })
-    return (instant) => offsetOf(format.format(instant).split(' ').at(-1) ?? '') ?? 0
+    return ianaZone(timeZone)
   } catch {
     return null
   }
+}
+
+/** Throws for a name that Node does not know. */
+export function ianaZone(timeZone: string): Zone {
+  const format = new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' })
+  return (instant) => offsetOf(format.format(instant).split(' ').at(-1) ?? '') ?? 0
 }
 
 /**

@@ -1,12 +1,14 @@
 // From the cadence that a person gives to the one that is stored.
+
 import { isDeepStrictEqual } from 'node:util'
-import { fromNow, HOUR } from '../platform/clock.ts'
+import { DAY, fromNow } from '../platform/clock.ts'
 import { didYouMean } from '../platform/suggest.ts'
+import { ianaZone, instantsOf } from '../platform/time-zones.ts'
 import { messageOf } from '../protocol/errors.ts'
 import type { CadenceRequest } from '../protocol/schedule-requests.ts'
 import type { Cadence } from '../protocol/schedules.ts'
 import { invalidField } from './refusals.ts'
-import { instantOf, isoOf, type Timetable, timetableOf } from './timetable.ts'
+import { isoOf, type Timetable, timetableOf } from './timetable.ts'
 
 const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i
 
@@ -52,13 +54,18 @@ export function localZone(): string {
   return timeZone && knownZone(timeZone) ? timeZone : 'UTC'
 }
 
+type Field = keyof CadenceRequest
+
+const FIELDS: Record<'once' | 'interval' | 'cron', { needed: Field[]; unused: Field[] }> = {
+  once: { needed: ['startAt'], unused: ['cron', 'intervalMs', 'endAt'] },
+  interval: { needed: ['intervalMs'], unused: ['cron'] },
+  cron: { needed: ['cron', 'timezone'], unused: ['intervalMs'] },
+}
+
 function assertFieldsFit(request: CadenceRequest): void {
   const { cadenceKind } = request
-  const kind = cadenceKind === 'once' || cadenceKind === 'interval' ? cadenceKind : 'cron'
-  const needed = ({ once: ['startAt'], interval: ['intervalMs'], cron: ['cron', 'timezone'] } as const)[kind]
-  const unused = (
-    { once: ['cron', 'intervalMs', 'endAt'], interval: ['cron'], cron: ['intervalMs'] } as const
-  )[kind]
+  const { needed, unused } =
+    FIELDS[cadenceKind === 'once' || cadenceKind === 'interval' ? cadenceKind : 'cron']
   for (const field of needed) {
     if (!request[field]) throw invalidField(field, `is required for the cadence "${cadenceKind}"`)
   }
@@ -112,7 +119,8 @@ function readTime(field: 'startAt' | 'endAt', text: string, timezone: string): s
   }
   if (offset) return isoOf(time)
   const isWholeDay = field === 'endAt' && !clock
-  return isoOf(isWholeDay ? instantOf(time + 24 * HOUR, timezone) - 1 : instantOf(time, timezone))
+  const firstInstantOf = (shown: number): number => Math.min(...instantsOf(shown, ianaZone(timezone)))
+  return isoOf(isWholeDay ? firstInstantOf(time + DAY) - 1 : firstInstantOf(time))
 }
 
 async function assertFires(cadence: Cadence, timetable: Timetable): Promise<void> {

@@ -1,5 +1,5 @@
 import * as z from 'zod'
-import { HOUR, now } from '../platform/clock.ts'
+import { DAY, now } from '../platform/clock.ts'
 import type { Database } from '../platform/database.ts'
 import { sha256 } from '../platform/hash.ts'
 import type { Timers } from '../platform/timers.ts'
@@ -122,7 +122,7 @@ export function importScheduledTasks(
     const entry = validate(historyRow, row, 'It')
     const { taskId, ranAt, outcome } = entry
     const id = sha256(`${taskId} ${ranAt}`).slice(0, 32)
-    const isTooOld = Date.now() - Date.parse(ranAt) > SCHEDULE_LIMITS.history.days * 24 * HOUR
+    const isTooOld = Date.now() - Date.parse(ranAt) > SCHEDULE_LIMITS.history.days * DAY
     if (isTooOld || runs.find(id)) return
     const origin = {
       id: taskId,

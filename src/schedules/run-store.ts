@@ -1,7 +1,7 @@
-import { fromNow, HOUR } from '../platform/clock.ts'
+import { DAY, fromNow } from '../platform/clock.ts'
 import type { Database } from '../platform/database.ts'
 import { Signal } from '../platform/signal.ts'
-import { HelmError } from '../protocol/errors.ts'
+import { requireOne } from '../protocol/names.ts'
 import type { HistoryQuery } from '../protocol/schedule-requests.ts'
 import { isOpenState, SCHEDULE_LIMITS } from '../protocol/schedules.ts'
 import { hasWorktree, type StoredRun } from './run.ts'
@@ -34,14 +34,14 @@ export class RunStore {
   require(profileId: string, reference: string): StoredRun {
     const exact = this.find(reference)
     if (exact?.profileId === profileId) return exact
-    const [found, other] =
+    const begun =
       reference.length < SHORTEST_ID
         ? []
         : this.#select('profile_id = ? AND instr(id, ?) = 1 LIMIT 2', profileId, reference)
-    if (other)
-      throw new HelmError('invalid_input', `Several runs begin with "${reference}". Give more of its id.`)
-    if (found) return found
-    throw new HelmError('not_found', `There is no run "${reference}". \`helm schedule history\` shows them.`)
+    return requireOne([begun], {
+      none: () => `There is no run "${reference}". \`helm schedule history\` shows them.`,
+      several: () => `Several runs begin with "${reference}". Give more of its id.`,
+    })
   }
 
   reload({ profileId, id }: StoredRun): StoredRun {
@@ -100,9 +100,8 @@ export class RunStore {
   clear(scope: HistoryScope): { cleared: number; kept: number } {
     const [condition, value] = conditionOf(scope)
     const cleared = this.#delete(`${condition} AND ${IS_SPENT}`, value)
-    const sql = `SELECT count(*) AS count FROM schedule_runs WHERE ${condition}`
     this.#announce(scope.profileId)
-    return { cleared, kept: this.#database.get<{ count: number }>(sql, value)?.count ?? 0 }
+    return { cleared, kept: this.#database.count(`FROM schedule_runs WHERE ${condition}`, value) }
   }
 
   /** Holds the history to its limits. What needs a person stays. */
@@ -113,7 +112,7 @@ export class RunStore {
     const pruned = this.#delete(
       `${condition} AND ${IS_SPENT} AND NOT needs_you AND (created_at < ? OR rowid IN (${surplus}))`,
       value,
-      fromNow(-days * 24 * HOUR),
+      fromNow(-days * DAY),
       value,
       scope.scheduleId ? perSchedule : perProfile,
     )

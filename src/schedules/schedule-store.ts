@@ -2,6 +2,7 @@ import type { Database } from '../platform/database.ts'
 import { Signal } from '../platform/signal.ts'
 import { didYouMean } from '../platform/suggest.ts'
 import { HelmError } from '../protocol/errors.ts'
+import { isSameName, requireOne } from '../protocol/names.ts'
 import { SCHEDULE_LIMITS, type Schedule } from '../protocol/schedules.ts'
 
 /** Makes the scheduler look at the schedule whose id is its key. */
@@ -43,24 +44,20 @@ export class ScheduleStore {
   /** By id, by name in any letter case, or by the start of its id. */
   require(profileId: string, reference: string): StoredSchedule {
     const schedules = this.of(profileId)
-    const named = schedules.filter(({ name }) => name.toLowerCase() === reference.trim().toLowerCase())
-    const [found, ...others] =
-      [
-        schedules.filter(({ id }) => id === reference),
-        named.filter(({ archivedAt }) => !archivedAt),
-        named,
-        schedules.filter(({ id }) => reference.length >= SHORTEST_ID && id.startsWith(reference)),
-      ].find((matches) => matches.length > 0) ?? []
-    if (found && others.length === 0) return found
-    if (found) {
-      const ids = [found, ...others].map(({ id }) => id).join(', ')
-      throw new HelmError('invalid_input', `Several schedules match "${reference}". Use an id: ${ids}.`)
-    }
+    const named = schedules.filter(({ name }) => isSameName(name, reference))
+    const ways = [
+      schedules.filter(({ id }) => id === reference),
+      named.filter(({ archivedAt }) => !archivedAt),
+      named,
+      schedules.filter(({ id }) => reference.length >= SHORTEST_ID && id.startsWith(reference)),
+    ]
     const names = schedules.map(({ name }) => name)
-    throw new HelmError(
-      'not_found',
-      `There is no schedule "${reference}".${didYouMean(reference, names)} \`helm schedule list\` shows them.`,
-    )
+    return requireOne(ways, {
+      none: () =>
+        `There is no schedule "${reference}".${didYouMean(reference, names)} \`helm schedule list\` shows them.`,
+      several: (matches) =>
+        `Several schedules match "${reference}". Use an id: ${matches.map(({ id }) => id).join(', ')}.`,
+    })
   }
 
   promptOf({ id }: StoredSchedule): string {
@@ -70,8 +67,7 @@ export class ScheduleStore {
   }
 
   assertRoom(profileId: string): void {
-    const sql = 'SELECT count(*) AS count FROM schedules WHERE profile_id = ?'
-    if ((this.#database.get<{ count: number }>(sql, profileId)?.count ?? 0) < SCHEDULE_LIMITS.schedules)
+    if (this.#database.count('FROM schedules WHERE profile_id = ?', profileId) < SCHEDULE_LIMITS.schedules)
       return
     throw new HelmError(
       'invalid_input',

@@ -1,4 +1,4 @@
-import { HOUR, MINUTE } from '../platform/clock.ts'
+import { MINUTE } from '../platform/clock.ts'
 import type { Cadence } from '../protocol/schedules.ts'
 
 /** Counting costs a step of the cron line for each, and a year of minutes would stall the daemon. */
@@ -60,19 +60,6 @@ function findLatest(timetable: Timetable, known: number, until: number): number 
     else bound = middle
   }
   return latest
-}
-
-/** The instant at which a zone's clocks show this time, which is given as if it were UTC. The earlier of two. */
-export function instantOf(wallClock: number, timezone: string): number {
-  const [before, after] = [-24 * HOUR, 24 * HOUR].map((shift) => offsetAt(wallClock + shift, timezone))
-  const fitting = [before, after].find((offset = 0) => offsetAt(wallClock - offset, timezone) === offset)
-  return wallClock - (fitting ?? before ?? 0)
-}
-
-function offsetAt(instant: number, timeZone: string): number {
-  const text = new Date(instant).toLocaleString('en-US', { timeZone, timeZoneName: 'longOffset' })
-  const [, sign, hours = '0', minutes = '0'] = /GMT([+-])(\d\d):(\d\d)/.exec(text) ?? []
-  return (sign === '-' ? -1 : 1) * (Number(hours) * HOUR + Number(minutes) * MINUTE)
 }
 
 export function isoOf(time: number): string {

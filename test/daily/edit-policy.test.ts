@@ -150,7 +150,7 @@ describe('the edit policy', () => {
     const [attempt] = await helm.attempts(item)
 
     expect(await statusOf('POST', '/edits/read', { workspace, path: 'README.md' })).toBe(200)
-    expect(await statusOf('POST', '/files/validate', { ...files, task_id: attempt.id })).toBe(200)
+    expect(await statusOf('POST', '/files/validate', { ...files, task_id: attempt.id.slice(0, 8) })).toBe(200)
     expect(await statusOf('POST', '/files/validate', { ...files, task_id: 'another' })).toBe(403)
     expect(await statusOf('POST', '/files/diagnose', { workspace: helm.repo })).toBe(403)
     expect(await statusOf('POST', '/files/gate', files)).toBe(403)

@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import {
-  flagsToReview,
+  describeReviewFlags,
   type Layer,
   type MemoryCapture,
   unwrittenLayers,
@@ -68,14 +68,14 @@ export function CaptureSection({ task }: { task: TaskRecord }): ReactNode {
 
 function Grounds({ plan }: { plan: MemoryCapture }): ReactNode {
   const { supersedes_task_ids, superseded_by } = plan.supersession
-  const toReview = flagsToReview(plan)
+
   return (
     <Facts
       facts={[
         ['Because', plan.relevant && plan.reasons.join(' ')],
         ['Touched', plan.touched_paths.length > 0 && <Code>{listSome(plan.touched_paths, 12)}</Code>],
         ['Confidence', plan.relevant && plan.claim_state.confidence_hint],
-        ['To review', toReview.map(({ type }) => type.replace('_review', '').replace('_', ' ')).join(', ')],
+        ['To review', describeReviewFlags(plan)],
         ['Supersedes', supersedes_task_ids.length > 0 && <TaskLinks ids={supersedes_task_ids} />],
         ['Superseded by', superseded_by && <TaskLinks ids={[superseded_by]} />],
       ]}

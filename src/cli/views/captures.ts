@@ -1,6 +1,6 @@
 import {
+  describeReviewFlags,
   FINALIZATION_STATUSES,
-  flagsToReview,
   PENDING_CAPTURE,
   unwrittenLayers,
 } from '../../protocol/ledger/capture.ts'
@@ -47,7 +47,7 @@ export function describeCapture(task: TaskRecord): string[] {
     ['Confidence', plan.relevant && plan.claim_state.confidence_hint],
     ['Supersedes', supersedes_task_ids.map(shortId).join(', ')],
     ['Superseded by', superseded_by && shortId(superseded_by)],
-    ['To review', describeFlags(task)],
+    ['To review', describeReviewFlags(plan)],
     ['Once written', isPending && `helm memory mark-written --task-id ${shortId(task.task_id)}`],
   ])
 }
@@ -65,13 +65,11 @@ export function describePending(listing: TaskListing): string[] {
 
 export function describeReviewQueue(listing: TaskListing): string[] {
   if (listing.summary.tasks === 0) return [`No capture is flagged ${describeScope(listing)}`]
-  const rows = listing.tasks.map((task) => [...toRow(task), describeFlags(task)])
+  const rows = listing.tasks.map((task) => [
+    ...toRow(task),
+    task.memory_capture ? describeReviewFlags(task.memory_capture) : '',
+  ])
   return [...table(rows), ...describeRest(listing), '', color.dim('`helm ops show <id>` shows its plan.')]
-}
-
-function describeFlags({ memory_capture: plan }: TaskRecord): string {
-  const flags = plan ? flagsToReview(plan) : []
-  return flags.map(({ type }) => type.replace('_review', '').replaceAll('_', ' ')).join(', ')
 }
 
 function toRow(task: TaskRecord): string[] {

@@ -94,8 +94,7 @@ export class Approvals {
   }
 
   countPending(profileId: string): number {
-    const sql = "SELECT count(*) AS count FROM approvals WHERE profile_id = ? AND status = 'pending'"
-    return this.#database.get<{ count: number }>(sql, profileId)?.count ?? 0
+    return this.#database.count("FROM approvals WHERE profile_id = ? AND status = 'pending'", profileId)
   }
 
   /** Newest first. */

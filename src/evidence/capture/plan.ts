@@ -9,6 +9,7 @@ import {
 } from '../../protocol/ledger/capture.ts'
 import type { TaskRecord } from '../../protocol/ledger/tasks.ts'
 import { listSome } from '../../protocol/text.ts'
+import { decidingValidation } from '../tasks/proofs.ts'
 import { detectEvents, textOf } from './events.ts'
 import { hasFailed, wentThrough } from './supersession.ts'
 
@@ -62,7 +63,7 @@ export function planCapture(
       affected_entities: entities.slice(0, MAX_ENTITIES),
     },
     review_flags: raiseFlags(task, touchedPaths, supersession, claim),
-    write_validation: decidingValidation(task),
+    write_validation: decidingValidation(task)?.result ?? null,
   }
 }
 
@@ -73,12 +74,6 @@ export function finalizationStatus(
     return capture.recommended_layers.length > 0 ? 'capture_planned' : 'no_capture_needed'
   }
   return unwrittenLayers(capture).length > 0 ? 'capture_partial' : 'capture_written'
-}
-
-/** One that failed, else the latest. */
-function decidingValidation(task: TaskRecord): MemoryCapture['write_validation'] {
-  const results = task.meta.harness.validations.map(({ result }) => result)
-  return results.findLast(({ ok }) => !ok) ?? results.at(-1) ?? null
 }
 
 function describeResult({ status, failure_reason, runtime_target }: TaskRecord): string {

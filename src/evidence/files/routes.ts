@@ -17,8 +17,11 @@ import {
   filesRequest,
   workspaceRequest,
 } from '../../protocol/ledger/file-requests.ts'
+import type { TaskRecord } from '../../protocol/ledger/tasks.ts'
 import type { Checkpoints } from '../checkpoints/checkpoints.ts'
-import type { FindingsSink } from '../findings.ts'
+import type { Prover } from '../tasks/prover.ts'
+import type { TaskQueries } from '../tasks/queries.ts'
+import type { TaskRecords } from '../tasks/records.ts'
 import { requesterIn } from '../tasks/scope.ts'
 import { findWorkspace } from '../workspace.ts'
 import { Edits, type Target } from './edits/edits.ts'
@@ -28,36 +31,39 @@ import { EditRecords } from './edits/records.ts'
 import { findingsOf, runGates } from './gates/gates.ts'
 import { pathInWorkspace } from './paths.ts'
 
+const MAX_PENDING_DIAGNOSED = 200
+
 interface Dependencies {
   checkpoints: Checkpoints
   database: Database
-  findings: FindingsSink
+  governance: { records: TaskRecords; queries: TaskQueries; prover: Prover }
   items: Items
 }
 
-export function fileRoutes({ checkpoints, database, findings, items }: Dependencies): Routes {
+export function fileRoutes({ checkpoints, database, governance, items }: Dependencies): Routes {
+  const { records, queries, prover } = governance
   const routes = createRoutes()
   const edits = new Edits(new EditRecords(database), checkpoints)
 
-  /** A run's token reaches only its own workspace, and adds only to its own Item's tasks. */
-  function workspaceOf(
-    context: ApiContext,
-    request: { workspace: string; task_id?: string | undefined },
-  ): string {
+  function workspaceOf(context: ApiContext, request: { workspace: string }): string {
     const workspace = findWorkspace(request.workspace)
-    const { profileId, item } = requesterIn(context, workspace, items)
-    if (!item || !request.task_id || findings.itemIdOf(profileId, request.task_id) === item.id)
-      return workspace
-    throw new HelmError('forbidden', "A run's token can only add to its own tasks.")
+    requesterIn(context, workspace, items)
+    return workspace
   }
 
+  /** The task is looked up first, so that a slip in its id is told before minutes of checks. */
   async function readFiles(
     context: ApiContext,
-  ): Promise<{ workspace: string; paths: string[]; taskId?: string }> {
+  ): Promise<{ workspace: string; paths: string[]; task?: TaskRecord }> {
     const request = await readBody(context, filesRequest)
-    const workspace = workspaceOf(context, request)
+    const workspace = findWorkspace(request.workspace)
+    const { profileId, item } = requesterIn(context, workspace, items)
     const paths = request.paths.map((path) => pathInWorkspace(workspace, request.workspace, path))
-    return { workspace, paths, taskId: request.task_id }
+    if (!request.task_id) return { workspace, paths }
+    if (item && records.find(profileId, request.task_id)?.item?.id !== item.id) {
+      throw new HelmError('forbidden', "A run's token can only add to its own tasks.")
+    }
+    return { workspace, paths, task: records.require(profileId, request.task_id) }
   }
 
   function targetOf(context: ApiContext, request: EditRequest): Target {
@@ -70,26 +76,27 @@ export function fileRoutes({ checkpoints, database, findings, items }: Dependenc
   // The parsers of Markdown and YAML are loaded on first use, so that they don't slow the daemon's start.
   /** Validate notes, Bases and Canvas files. */
   routes.post('/files/validate', async (context) => {
-    const { workspace, paths, taskId } = await readFiles(context)
+    const { workspace, paths, task } = await readFiles(context)
     const writeValidation = await (await import('./notes/validate.ts')).validatePaths(workspace, paths)
-    if (taskId) await findings.attach(context.get('profileId'), taskId, { writeValidation })
+    if (task) await prover.attach(task, { writeValidation })
     return reply(context, writeValidation)
   })
 
   /** Look for problems in all of a workspace's notes. */
   routes.post('/files/diagnose', async (context) => {
     const workspace = workspaceOf(context, await readBody(context, workspaceRequest))
-    const pending = findings.pendingCaptures(context.get('profileId'), workspace)
+    const filter = { profileId: context.get('profileId'), workspace, pending: true }
+    const pending = queries.newest(filter, MAX_PENDING_DIAGNOSED)
     return reply(context, await (await import('./notes/diagnose.ts')).diagnose(workspace, pending))
   })
 
   /** Run the gates for some files. */
   routes.post('/files/gate', async (context) => {
-    const { workspace, paths, taskId } = await readFiles(context)
+    const { workspace, paths, task } = await readFiles(context)
     const { signal } = context.req.raw
     const report = await runGates(workspace, paths, signal)
     // Gates that their caller gave up on have not failed.
-    if (taskId && !signal.aborted) await findings.attach(context.get('profileId'), taskId, findingsOf(report))
+    if (task && !signal.aborted) await prover.attach(task, findingsOf(report))
     return reply(context, report)
   })
 

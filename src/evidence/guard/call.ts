@@ -94,7 +94,11 @@ export function byProgram<Value>(table: Record<string, Value>): Map<string, Valu
   )
 }
 
-function readArguments(program: string, args: string[], stopsAtOperand: boolean) {
+function readArguments(
+  program: string,
+  args: string[],
+  stopsAtOperand: boolean,
+): Pick<Call, 'options' | 'operands'> {
   const takesValue = OPTIONS_WITH_VALUE.get(program)?.split(' ') ?? []
   const options = new Map<string, string[]>()
   const operands: string[] = []

@@ -65,46 +65,47 @@ class Reader implements Reading {
   readonly scripts: Call[] = []
   readonly opened: Opened[] = []
   readonly hits: Hit[] = []
-  private readonly downloadedFiles = new Set<string>()
-  private characters = 0
+  readonly #downloadedFiles = new Set<string>()
+  #characters = 0
 
   start(words: string[], scope: Scope): string {
-    if (!this.admit(words.join(' '), scope)) return UNKNOWN
+    if (!this.#admit(words.join(' '), scope)) return UNKNOWN
     const call = toCall(words, { folder: scope.folder, input: scope.input, text: scope.text })
     if (asksForHelp(call)) return UNKNOWN
     this.calls.push(call)
-    if (this.isDownloaded(call.path) && call.path !== call.program) this.hit('download_to_shell', scope, call)
+    if (this.#isDownloaded(call.path) && call.path !== call.program)
+      this.#hit('download_to_shell', scope, call)
     else if (call.program.includes(UNKNOWN) || UNSETTLED_NAME.test(call.program)) {
-      this.hit('unknown_program', scope, call)
+      this.#hit('unknown_program', scope, call)
     }
-    if (call.path === scope.within && scope.isBackground) this.hit('fork_bomb', scope)
+    if (call.path === scope.within && scope.isBackground) this.#hit('fork_bomb', scope)
     if (call.program === 'cd' || call.program === 'pushd' || call.program === 'popd') {
       const [target = call.program === 'cd' ? '~' : '-'] = call.operands
       scope.folder = target === '-' ? UNKNOWN : locate(target, scope.folder)
     }
-    for (const file of savedDownloads(call)) this.downloadedFiles.add(basename(file))
-    const printed = this.follow(call, scope)
+    for (const file of savedDownloads(call)) this.#downloadedFiles.add(basename(file))
+    const printed = this.#follow(call, scope)
     return printed.includes(DOWNLOADED) ? DOWNLOADED : outputOf(call)
   }
 
   shell(source: string, scope: Scope): string {
-    if (!this.admit(source, scope)) return UNKNOWN
-    return this.walk(parse(source), { ...scope, source })
+    if (!this.#admit(source, scope)) return UNKNOWN
+    return this.#walk(parse(source), { ...scope, source })
   }
 
-  private follow(call: Call, outer: Scope): string {
+  #follow(call: Call, outer: Scope): string {
     const outputs = innerOf(call).map((inner) => {
       const scope = { ...outer, folder: inner.folder ?? outer.folder, depth: outer.depth + 1 }
       if ('words' in inner) return this.start(inner.words, scope)
       if ('file' in inner) {
-        if (this.isDownloaded(inner.file)) this.hit('download_to_shell', scope, call)
+        if (this.#isDownloaded(inner.file)) this.#hit('download_to_shell', scope, call)
         this.scripts.push(toCall(call.args.slice(call.args.indexOf(inner.file)), call))
         return UNKNOWN
       }
       const text = 'shell' in inner ? inner.shell : inner.code
-      if (text.includes(DOWNLOADED)) this.hit('download_to_shell', scope, call)
-      else if ('shell' in inner && text.includes(UNKNOWN)) this.hit('unknown_program', scope, call)
-      if ('code' in inner && FORK_LOOP.test(text)) this.hit('fork_bomb', scope)
+      if (text.includes(DOWNLOADED)) this.#hit('download_to_shell', scope, call)
+      else if ('shell' in inner && text.includes(UNKNOWN)) this.#hit('unknown_program', scope, call)
+      if ('code' in inner && FORK_LOOP.test(text)) this.#hit('fork_bomb', scope)
       if ('code' in inner || text === UNKNOWN || text === DOWNLOADED) return UNKNOWN
       // A script that came from standard input has used it up.
       return this.shell(text, { ...scope, input: text === call.input ? '' : call.input })
@@ -112,73 +113,73 @@ class Reader implements Reading {
     return outputs.join('')
   }
 
-  private walk(node: SyntaxNode, scope: Scope): string {
+  #walk(node: SyntaxNode, scope: Scope): string {
     switch (node.type) {
       case 'Script': {
         const [error] = node.errors ?? []
-        if (error) this.giveUp(error.message, scope)
-        return this.children(node, { ...scope, source: node.source ?? scope.source })
+        if (error) this.#giveUp(error.message, scope)
+        return this.#children(node, { ...scope, source: node.source ?? scope.source })
       }
       case 'Command':
-        return this.command(node, scope)
+        return this.#command(node, scope)
       case 'Pipeline':
-        return this.pipeline(node, scope)
+        return this.#pipeline(node, scope)
       case 'Redirected': {
         const inner = { ...scope, text: scope.source.slice(node.pos, node.end) }
-        return this.redirected(node.redirects, inner, () => this.walk(node.command, inner))
+        return this.#redirected(node.redirects, inner, () => this.#walk(node.command, inner))
       }
       case 'Function':
-        return this.walk(node.body, { ...scope, within: node.name.value, isBackground: false })
+        return this.#walk(node.body, { ...scope, within: node.name.value, isBackground: false })
       case 'Statement':
-        return this.walk(node.command, node.background ? { ...scope, isBackground: true } : scope)
+        return this.#walk(node.command, node.background ? { ...scope, isBackground: true } : scope)
       case 'Subshell':
-        return this.children(node, { ...scope })
+        return this.#children(node, { ...scope })
       default:
-        return this.children(node, scope)
+        return this.#children(node, scope)
     }
   }
 
-  private children(node: SyntaxNode, scope: Scope): string {
+  #children(node: SyntaxNode, scope: Scope): string {
     let output = ''
     forEachChild(node, (child) => {
-      output += this.walk(child, scope)
+      output += this.#walk(child, scope)
     })
     return output
   }
 
-  private pipeline({ commands }: Pipeline, scope: Scope): string {
+  #pipeline({ commands }: Pipeline, scope: Scope): string {
     const ownCalls = commands.filter((part) => part.type === 'Command' && part.name?.value === scope.within)
     const isBackground = scope.isBackground || ownCalls.length > 1
-    return commands.reduce((input, part) => this.walk(part, { ...scope, input, isBackground }), scope.input)
+    return commands.reduce((input, part) => this.#walk(part, { ...scope, input, isBackground }), scope.input)
   }
 
-  private command(node: Command, scope: Scope): string {
+  #command(node: Command, scope: Scope): string {
     const own = { ...scope, text: scope.source.slice(node.pos, node.end) }
-    for (const part of node.prefix) if (part.type === 'Assignment') this.walk(part, own)
+    for (const part of node.prefix) if (part.type === 'Assignment') this.#walk(part, own)
     const words = [...(node.name ? [node.name] : []), ...node.args].map((word) => {
-      if (word.type === 'Word') return this.expand(word.parts, word.value, own)
+      if (word.type === 'Word') return this.#expand(word.parts, word.value, own)
       if (word.value.type === 'Word' && !word.index) {
-        return `${word.name}=${this.expand(word.value.parts, word.value.value, own)}`
+        return `${word.name}=${this.#expand(word.value.parts, word.value.value, own)}`
       }
-      this.walk(word, own)
+      this.#walk(word, own)
       return word.text
     })
-    const output = this.redirected(node.redirects, own, () => (node.name ? this.start(words, own) : ''))
+    const output = this.#redirected(node.redirects, own, () => (node.name ? this.start(words, own) : ''))
     scope.folder = own.folder
     return output
   }
 
-  private redirected(redirects: readonly Redirection[], scope: Scope, body: () => string): string {
+  #redirected(redirects: readonly Redirection[], scope: Scope, body: () => string): string {
     const written: string[] = []
     for (const redirect of redirects) {
       if (redirect.type === 'HereDoc') {
-        scope.input = this.expand(redirect.body.parts, redirect.body.text, scope)
+        scope.input = this.#expand(redirect.body.parts, redirect.body.text, scope)
         continue
       }
       const { operator, target } = redirect
-      const path = this.expand(target?.parts, target?.value ?? '', scope)
+      const path = this.#expand(target?.parts, target?.value ?? '', scope)
       if (operator === '<<<') scope.input = path
-      else if (operator === '<') scope.input = this.isDownloaded(path) ? DOWNLOADED : ''
+      else if (operator === '<') scope.input = this.#isDownloaded(path) ? DOWNLOADED : ''
       const isDescriptor = operator.endsWith('&') && /^(\d+-?|-)$/.test(path)
       if (operator === '<<<' || isDescriptor) continue
       const isWritten = operator.includes('>')
@@ -186,16 +187,16 @@ class Reader implements Reading {
       if (isWritten) written.push(path)
     }
     const output = body()
-    if (output.includes(DOWNLOADED)) for (const path of written) this.downloadedFiles.add(basename(path))
+    if (output.includes(DOWNLOADED)) for (const path of written) this.#downloadedFiles.add(basename(path))
     return output
   }
 
   /** A word's text, with markers for what is not known. Substitutions in it are read as commands. */
-  private expand(parts: readonly WordPart[] | undefined, plain: string, scope: Scope): string {
-    return parts?.map((part) => this.expandPart(part, scope)).join('') ?? plain
+  #expand(parts: readonly WordPart[] | undefined, plain: string, scope: Scope): string {
+    return parts?.map((part) => this.#expandPart(part, scope)).join('') ?? plain
   }
 
-  private expandPart(part: WordPart, scope: Scope): string {
+  #expandPart(part: WordPart, scope: Scope): string {
     switch (part.type) {
       case 'Literal':
       case 'SingleQuoted':
@@ -203,14 +204,14 @@ class Reader implements Reading {
         return part.value
       case 'DoubleQuoted':
       case 'LocaleString':
-        return this.expand(part.parts, '', scope)
+        return this.#expand(part.parts, '', scope)
       case 'Glob':
       case 'ExtendedGlob':
       case 'BraceExpansion':
-        this.children(part, scope)
+        this.#children(part, scope)
         return part.type === 'ExtendedGlob' ? UNKNOWN : part.text
       default: {
-        const isDownload = this.children(part, scope).includes(DOWNLOADED)
+        const isDownload = this.#children(part, scope).includes(DOWNLOADED)
         if (/^\$(HOME$|\{HOME(\}|:?[-?]))/.test(part.text)) return homedir()
         if (/^(\$PWD|\$\{PWD\}|\$\(pwd\)|`pwd`)$/.test(part.text)) return scope.folder
         if (part.type === 'ProcessSubstitution' && !isDownload) return '/dev/fd/63'
@@ -219,25 +220,25 @@ class Reader implements Reading {
     }
   }
 
-  private isDownloaded(file: string): boolean {
-    return file.includes(DOWNLOADED) || this.downloadedFiles.has(basename(file))
+  #isDownloaded(file: string): boolean {
+    return file.includes(DOWNLOADED) || this.#downloadedFiles.has(basename(file))
   }
 
   /** Whether reading this keeps within the limits, which bound the daemon's work on one command. */
-  private admit(text: string, scope: Scope): boolean {
-    this.characters += text.length + scope.input.length
-    if (this.characters > MAX_CHARACTERS || this.calls.length >= MAX_CALLS)
-      this.giveUp('it is too long', scope)
-    else if (scope.depth > MAX_DEPTH) this.giveUp('it is nested too deeply', scope)
+  #admit(text: string, scope: Scope): boolean {
+    this.#characters += text.length + scope.input.length
+    if (this.#characters > MAX_CHARACTERS || this.calls.length >= MAX_CALLS)
+      this.#giveUp('it is too long', scope)
+    else if (scope.depth > MAX_DEPTH) this.#giveUp('it is nested too deeply', scope)
     else return true
     return false
   }
 
-  private giveUp(cause: string, { text }: Scope): void {
+  #giveUp(cause: string, { text }: Scope): void {
     this.hits.push({ rule: 'unreadable', text, reason: `The guard could not read all of it: ${cause}.` })
   }
 
-  private hit(rule: RuleId, { text }: Scope, call?: Call): void {
+  #hit(rule: RuleId, { text }: Scope, call?: Call): void {
     this.hits.push({ rule, text, call })
   }
 }

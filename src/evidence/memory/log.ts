@@ -93,8 +93,7 @@ export class MemoryLog {
 
   count(filter: MemoryFilter): number {
     const [where, values] = toSql(CONDITIONS, filter)
-    const sql = `SELECT count(*) AS count FROM memory_log AS own WHERE ${where}`
-    return this.#database.get<{ count: number }>(sql, ...values)?.count ?? 0
+    return this.#database.count(`FROM memory_log AS own WHERE ${where}`, ...values)
   }
 
   #announce(profileId: string, id: string): MemoryOperation {

@@ -8,6 +8,7 @@ import type { phaseRequest } from '../../protocol/ledger/requests.ts'
 import type { PhaseCheckpoint } from '../../protocol/ledger/resumable.ts'
 
 const MAX_PHASES = 1_000
+const OWNED = 'FROM run_phases WHERE profile_id = ? AND run_id = ?'
 
 export type Phase = z.output<typeof phaseRequest>
 
@@ -35,7 +36,7 @@ export class Phases {
   }
 
   add(phase: Phase): PhaseCheckpoint {
-    if (this.#select('LIMIT 1 OFFSET ?', String(MAX_PHASES - 1)).length > 0) {
+    if (this.#database.count(OWNED, ...this.#owner) >= MAX_PHASES) {
       throw new HelmError('too_large', `A run holds at most ${MAX_PHASES} checkpoints. Go on in a new run.`)
     }
     const checkpoint = {
@@ -56,7 +57,6 @@ export class Phases {
   }
 
   #select(rest: string, ...values: string[]): PhaseCheckpoint[] {
-    const sql = `SELECT data FROM run_phases WHERE profile_id = ? AND run_id = ? ${rest}`
-    return this.#database.documents(sql, ...this.#owner, ...values)
+    return this.#database.documents(`SELECT data ${OWNED} ${rest}`, ...this.#owner, ...values)
   }
 }

@@ -34,7 +34,9 @@ export class Specialists {
 
   /** Replaces any with the same id. */
   register(specialist: Specialist): Specialist {
-    if (this.list().filter(({ agent_id }) => agent_id !== specialist.agent_id).length >= MAX_SPECIALISTS) {
+    if (
+      this.#database.count(`${OWNED} AND id != ?`, ...this.#owner, specialist.agent_id) >= MAX_SPECIALISTS
+    ) {
       throw new HelmError('too_large', `A workspace has at most ${MAX_SPECIALISTS} specialists. Remove one.`)
     }
     const replace = 'REPLACE INTO specialists (profile_id, workspace, id, data) VALUES (?, ?, ?, ?)'

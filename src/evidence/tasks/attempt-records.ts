@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises'
+import { inBatches } from '../../platform/batches.ts'
 import type { Database } from '../../platform/database.ts'
 import { realPath } from '../../platform/files.ts'
 import { type AttemptOutcome, noVerification, type Verification } from '../../protocol/attempts.ts'
@@ -53,17 +53,14 @@ export class AttemptRecords {
     dependencies.attempts.openedOrEnded.on(({ id, profileId }) => this.#bringUpToDate(profileId, id))
   }
 
-  /** For Attempts that came with an upgrade. There may be thousands, so requests get their turns in between. */
+  /** For Attempts that came with an upgrade. There may be thousands. */
   async catchUp(): Promise<void> {
     const { database, queries } = this.#dependencies
-    const unsettled = queries.unsettledAttempts()
-    while (unsettled.length > 0) {
-      const batch = unsettled.splice(0, CATCH_UP_BATCH)
+    await inBatches(queries.unsettledAttempts(), CATCH_UP_BATCH, (batch) =>
       database.transaction(() => {
         for (const { id, profileId } of batch) this.#bringUpToDate(profileId, id)
-      })
-      await nextTurn()
-    }
+      }),
+    )
   }
 
   #bringUpToDate(profileId: string, id: string): void {

@@ -10,6 +10,7 @@ import {
 import { listChoices, listSome, shortCommit } from '../../protocol/text.ts'
 import { findCommit } from '../../workspaces/git.ts'
 import { textOf } from '../capture/events.ts'
+import { decidingValidation } from './proofs.ts'
 
 /** What the task's folder has checked out. Null outside git, where nothing goes stale. */
 export type Head = string | null
@@ -97,9 +98,8 @@ function checkAttempt(task: TaskRecord, head: Head): ProofCheck {
 
 function checkWriteValidation(task: TaskRecord, head: Head): ProofCheck | null {
   const name = 'write_validation'
-  const { validations, contract } = task.meta.harness
-  const rule = contract?.artifact_validation
-  const validation = validations.findLast(({ result }) => !result.ok) ?? validations.at(-1)
+  const rule = task.meta.harness.contract?.artifact_validation
+  const validation = decidingValidation(task)
   if (!validation) {
     return rule?.required ? fail(name, `The contract of ${task.skill} needs a write validation.`) : null
   }

@@ -45,6 +45,12 @@ export function addValidation(task: TaskRecord, added: Validation): Validation[]
   return [...standing, added]
 }
 
+/** One that failed, else the latest. */
+export function decidingValidation({ meta }: TaskRecord): Validation | undefined {
+  const { validations } = meta.harness
+  return validations.findLast(({ result }) => !result.ok) ?? validations.at(-1)
+}
+
 function labelOf({ kind, value }: Evidence): string {
   return `${kind}:${value}`
 }

@@ -4,7 +4,7 @@ import type { EvidenceRequest } from '../../protocol/ledger/requests.ts'
 import type { Postflight, ProofCheck, Provenance, TaskRecord } from '../../protocol/ledger/tasks.ts'
 import type { Finalizer } from '../capture/finalizer.ts'
 import type { Rollbacks } from '../commands/rollbacks.ts'
-import type { FindingsSink } from '../findings.ts'
+
 import {
   checkEvidence,
   checkFinalization,
@@ -15,14 +15,8 @@ import {
   readHead,
 } from './proof-checks.ts'
 import { addValidation, withEvidence, withHarness } from './proofs.ts'
-import type { TaskQueries } from './queries.ts'
-import type { TaskRecords } from './records.ts'
-
-const MAX_PENDING_DIAGNOSED = 200
 
 interface Dependencies {
-  records: TaskRecords
-  queries: TaskQueries
   finalizer: Finalizer
   rollbacks: Rollbacks
 }
@@ -30,7 +24,7 @@ interface Dependencies {
 type Extras = Omit<EvidenceRequest, 'completion_evidence' | 'write_validation'>
 
 /** Takes evidence in, and judges whether it proves a task. Evidence alone never changes a status. */
-export class Prover implements FindingsSink {
+export class Prover {
   readonly #dependencies: Dependencies
 
   constructor(dependencies: Dependencies) {
@@ -46,17 +40,9 @@ export class Prover implements FindingsSink {
     return this.#add(task, 'reported', { evidence, ...(writeValidation && { writeValidation }) }, extras)
   }
 
-  async attach(profileId: string, taskId: string, findings: Findings): Promise<void> {
-    await this.#add(this.#dependencies.records.require(profileId, taskId), 'helm', findings, {})
-  }
-
-  itemIdOf(profileId: string, taskId: string): string | null {
-    const found = this.#dependencies.records.findAnywhere(taskId)
-    return (found?.profileId === profileId && found.task.item?.id) || null
-  }
-
-  pendingCaptures(profileId: string, workspace: string): TaskRecord[] {
-    return this.#dependencies.queries.newest({ profileId, workspace, pending: true }, MAX_PENDING_DIAGNOSED)
+  /** For what Helm's own validators and gates have found. */
+  attach(task: TaskRecord, findings: Findings): Promise<TaskRecord> {
+    return this.#add(task, 'helm', findings, {})
   }
 
   /** Settles a command that exited with 0 as completed or as in need of verification, as things stand now. */

@@ -1,6 +1,6 @@
-import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Attempts, StoredAttempt } from '../../evidence/attempts.ts'
 import type { Timeline } from '../../evidence/timeline.ts'
+import { inBatches } from '../../platform/batches.ts'
 import type { Database } from '../../platform/database.ts'
 import type { Usage } from '../../protocol/attempts.ts'
 import type { AgentName } from '../../protocol/values.ts'
@@ -55,17 +55,16 @@ export class Digests {
     )
   }
 
-  /** There may be thousands from before the table was made, so requests get their turns in between. */
+  /** There may be thousands from before the table was made. */
   async #catchUp(profileId: string): Promise<void> {
     const sql = `SELECT id FROM ledger_tasks WHERE sequence NOT IN (SELECT sequence FROM attempt_digests)
       AND profile_id = ? AND kind = 'attempt' AND id != item_id`
     const missing = this.#database.all<{ id: string }>(sql, profileId)
-    while (missing.length > 0) {
+    await inBatches(missing, CATCH_UP_BATCH, (batch) =>
       this.#database.transaction(() => {
-        for (const { id } of missing.splice(0, CATCH_UP_BATCH)) this.#add(profileId, id)
-      })
-      await nextTurn()
-    }
+        for (const { id } of batch) this.#add(profileId, id)
+      }),
+    )
     this.#caughtUp.add(profileId)
   }
 

@@ -1,7 +1,7 @@
 import { roundCost } from '../../evidence/attempts.ts'
 import { groupBy } from '../../platform/group-by.ts'
 import type { Breakdown, Figure, Figures, Rate, Worker } from '../../protocol/insights.ts'
-import { sum } from '../../protocol/numbers.ts'
+import { median, sum } from '../../protocol/numbers.ts'
 import type { Verdict } from '../verdict.ts'
 import type { History } from './histories.ts'
 
@@ -69,11 +69,5 @@ function rateOf(count: number, sample: number): Rate {
 }
 
 function medianOf(values: number[]): Figure {
-  const sorted = values.toSorted((one, other) => one - other)
-  const middle = (sorted.length - 1) / 2
-  const [below, above] = [sorted[Math.floor(middle)], sorted[Math.ceil(middle)]]
-  return {
-    value: below === undefined || above === undefined ? null : (below + above) / 2,
-    sample: sorted.length,
-  }
+  return { value: values.length > 0 ? median(values) : null, sample: values.length }
 }

@@ -1,5 +1,5 @@
-import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Item } from '../../items/item.ts'
+import { inBatches } from '../../platform/batches.ts'
 import type { Database } from '../../platform/database.ts'
 import { groupBy } from '../../platform/group-by.ts'
 import type { Worker } from '../../protocol/insights.ts'
@@ -39,7 +39,7 @@ interface Merge {
   at: string
 }
 
-/** Of the Items that an agent began at `since` or later. Other requests get their turns between batches. */
+/** Of the Items that an agent began at `since` or later.  */
 export async function readHistories(
   database: Database,
   digests: Digests,
@@ -48,8 +48,7 @@ export async function readHistories(
 ): Promise<History[]> {
   const ids = await digests.itemsSince(profileId, since)
   const histories: History[] = []
-  while (ids.length > 0) {
-    const batch = ids.splice(0, BATCH)
+  await inBatches(ids, BATCH, (batch) => {
     const items = readItems(database, batch)
     const siblingIds = items.flatMap(({ group }) => group?.siblingIds ?? [])
     const mergesByItem = groupBy(readMerges(database, [...batch, ...siblingIds]), ({ itemId }) => itemId)
@@ -57,8 +56,7 @@ export async function readHistories(
     histories.push(
       ...items.flatMap((item) => historyOf(item, digestsByItem.get(item.id) ?? [], mergesByItem) ?? []),
     )
-    await nextTurn()
-  }
+  })
   return histories.filter(({ startedAt }) => startedAt >= since)
 }
 

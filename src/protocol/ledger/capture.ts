@@ -75,6 +75,9 @@ export function unwrittenLayers(capture: Pick<MemoryCapture, 'recommended_layers
 }
 
 /** Low confidence matters only where something is to be written. */
-export function flagsToReview({ relevant, review_flags }: MemoryCapture): ReviewFlag[] {
-  return review_flags.filter(({ severity }) => relevant || severity !== 'low')
+export function describeReviewFlags({ relevant, review_flags }: MemoryCapture): string {
+  return review_flags
+    .filter(({ severity }) => relevant || severity !== 'low')
+    .map(({ type }) => type.replace('_review', '').replaceAll('_', ' '))
+    .join(', ')
 }

@@ -34,7 +34,7 @@ export async function fileItem(launch: Launch, action: ItemAction): Promise<void
 
 /** Those that it filed and that are still in Queue. */
 export function countWaitingItems(database: Database, { id, profileId }: StoredSchedule): number {
-  const sql = `SELECT count(*) AS count FROM items JOIN item_events ON item_id = items.id
+  const waiting = `FROM items JOIN item_events ON item_id = items.id
     WHERE profile_id = ? AND status = 'ready' AND type = 'item_filed' AND payload ->> 'scheduleId' = ?`
-  return database.get<{ count: number }>(sql, profileId, id)?.count ?? 0
+  return database.count(waiting, profileId, id)
 }

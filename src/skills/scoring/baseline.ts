@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { mean, median } from '../../protocol/numbers.ts'
 import {
   type ScoreBaseline,
   type SessionFacts,
@@ -32,7 +33,7 @@ export function baselineFor(helix: Helix, record: SessionRecord, window: number)
   return {
     sessions,
     bestCompletion: Math.max(0.5, ...samples.map(({ completion }) => completion)),
-    meanCorrections: samples.reduce((sum, { corrections }) => sum + corrections, 0) / sessions,
+    meanCorrections: mean(samples.map(({ corrections }) => corrections)),
     medianToolCalls: Math.max(1, median(samples.map(({ toolCalls }) => toolCalls))),
   }
 }
@@ -64,10 +65,4 @@ function samplesPath(helix: Helix, { source }: SessionRecord): string {
     'baselines',
     source === 'attempt' ? 'attempts.json' : 'conversations.json',
   )
-}
-
-function median(values: number[]): number {
-  const sorted = values.toSorted((one, other) => one - other)
-  const middle = (sorted.length - 1) / 2
-  return ((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2
 }

@@ -1,3 +1,4 @@
+import { sum } from '../../protocol/numbers.ts'
 import {
   type ScoreBaseline,
   type SessionFacts,
@@ -42,9 +43,9 @@ export function signalsOf(
 
 /** The weighted mean, so the weights need not add up to 1. */
 export function scoreOf(signals: Signals, weights: Signals): number {
-  const total = SIGNAL_NAMES.reduce((sum, name) => sum + weights[name], 0)
+  const total = sum(SIGNAL_NAMES.map((name) => weights[name]))
   if (total === 0) return scoreOf(signals, { completion: 1, correction: 1, efficiency: 1 })
-  return rounded(SIGNAL_NAMES.reduce((sum, name) => sum + weights[name] * signals[name], 0) / total)
+  return rounded(sum(SIGNAL_NAMES.map((name) => weights[name] * signals[name])) / total)
 }
 
 export function completionOf({ done, tests, committed }: SessionFacts): number {

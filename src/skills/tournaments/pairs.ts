@@ -1,4 +1,4 @@
-import { HOUR } from '../../platform/clock.ts'
+import { DAY } from '../../platform/clock.ts'
 import type { Arm, SessionRecord } from '../../protocol/skills.ts'
 import { TOURNAMENT_LIMITS } from '../../protocol/tournaments.ts'
 import { BASELINE, type Entrant, type Pair } from './tournament.ts'
@@ -90,5 +90,5 @@ function isFinal({ source, startedAt, endedAt, outcome }: SessionRecord, time: n
   const isAttempt = source === 'attempt'
   if (isAttempt ? outcome !== null && outcome.verdict !== 'pending' : endedAt !== null) return true
   const days = TOURNAMENT_LIMITS.waitDays[isAttempt ? 'attempt' : 'conversation']
-  return time - Date.parse(startedAt) > days * 24 * HOUR
+  return time - Date.parse(startedAt) > days * DAY
 }

@@ -57,21 +57,11 @@ export class Edits {
     const at_limit = failures >= policy.max_patch_failures_per_file
     this.#records.update(target, at_limit ? { failures, stamp: null } : { failures })
     const { path } = target
-    return at_limit
-      ? {
-          path,
-          failures,
-          at_limit,
-          advice: policy.on_repeated_patch_failure,
-          message: repeatedFailure(policy, path, failures),
-        }
-      : {
-          path,
-          failures,
-          at_limit,
-          advice: 'retry',
-          message: `${plural(failures, 'patch attempt')} on ${path} failed. Try again.`,
-        }
+    const advice = at_limit ? policy.on_repeated_patch_failure : 'retry'
+    const message = at_limit
+      ? repeatedFailure(policy, path, failures)
+      : `${plural(failures, 'patch attempt')} on ${path} failed. Try again.`
+    return { path, failures, at_limit, advice, message }
   }
 
   check(target: Target, intent: Intent): EditDecision {
@@ -93,24 +83,10 @@ export class Edits {
 
     const kinds = [intent.target_kind, ...targetKindsOf(policy, target.path)]
     const guarded = policy.requires_checkpoint_for.find((kind) => kinds.includes(kind))
-    if (guarded && !this.#hasCheckpoint(target, state !== null)) {
-      // Named, it is saved even if git ignores it.
-      const include = state ? ['--include', '.', target.file] : []
-      const command = shellLine([
-        'helm',
-        'checkpoint',
-        'create',
-        '--path',
-        target.workspace,
-        '--label',
-        'before-edit',
-        ...include,
-      ])
-      violations.push({
-        rule: 'checkpoint_required',
-        message: `${target.path} is of the kind ${guarded}, and no checkpoint of the last 24 hours covers it. Run \`${command}\` first.`,
-      })
-    }
+    const exists = state !== null
+    if (guarded && !this.#hasCheckpoint(target, exists))
+      violations.push(checkpointRefusal(target, guarded, exists))
+
     return {
       path: target.path,
       allowed: violations.length === 0,
@@ -187,16 +163,7 @@ function rewriteRefusal(
   const claimable = policy.whole_file_rewrite_allowed_for.filter(
     (reason) => !OBSERVED_REASONS.includes(reason),
   )
-  const command = shellLine([
-    'helm',
-    'harness',
-    'edit',
-    'check',
-    target.file,
-    '--session',
-    target.sessionId,
-    '--rewrite',
-  ])
+  const command = `helm harness edit check ${shellLine([target.file, '--session', target.sessionId])} --rewrite`
   const sentences = [
     state
       ? `${target.path} has ${state.size} bytes, and may not be rewritten whole. Patch the parts that change.`
@@ -206,4 +173,14 @@ function rewriteRefusal(
       `Only if ${listChoices(claimable)} truly applies, say so with \`${command} --reason <reason>\`, then write it.`,
   ]
   return { rule: 'rewrite_refused', message: sentences.filter(Boolean).join(' ') }
+}
+
+function checkpointRefusal({ workspace, path, file }: Target, kind: string, exists: boolean): EditViolation {
+  // Named, it is saved even if git ignores it.
+  const include = exists ? ['--include', '.', file] : []
+  const command = `helm checkpoint create ${shellLine(['--path', workspace, '--label', 'before-edit', ...include])}`
+  return {
+    rule: 'checkpoint_required',
+    message: `${path} is of the kind ${kind}, and no checkpoint of the last 24 hours covers it. Run \`${command}\` first.`,
+  }
 }

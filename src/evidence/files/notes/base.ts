@@ -1,6 +1,6 @@
 import * as z from 'zod'
 import { toDotPath } from 'zod/v4/core'
-import { isObject } from '../../../platform/json.ts'
+import { isObject, type JsonObject } from '../../../platform/json.ts'
 import { readExpression } from './expression.ts'
 import type { Flaw, Inspection } from './inspection.ts'
 import { type Keys, readYaml, Structured } from './structured.ts'
@@ -62,15 +62,22 @@ class BaseCheck {
   }
 
   #filter(keys: Keys, filter: unknown): void {
-    const [[conjunction, parts] = ['', null], ...others] = isObject(filter) ? Object.entries(filter) : []
     if (filter === null || filter === '') {
       this.#report(keys, 'filter', 'is empty. A statement that begins with "!" needs quotes around it')
     } else if (typeof filter === 'string' || typeof filter === 'boolean') {
       this.#expression(keys, String(filter))
-    } else if (!CONJUNCTIONS.includes(conjunction) || others.length > 0 || !Array.isArray(parts)) {
-      this.#report(keys, 'filter', 'must be a statement, or one of "and", "or" and "not" with a list')
     } else {
-      for (const [index, part] of parts.entries()) this.#filter([...keys, conjunction, index], part)
+      this.#conjunction(keys, isObject(filter) ? filter : {})
+    }
+  }
+
+  #conjunction(keys: Keys, filter: JsonObject): void {
+    const [word = '', ...others] = Object.keys(filter)
+    const parts = filter[word]
+    if (CONJUNCTIONS.includes(word) && others.length === 0 && Array.isArray(parts)) {
+      for (const [index, part] of parts.entries()) this.#filter([...keys, word, index], part)
+    } else {
+      this.#report(keys, 'filter', 'must be a statement, or one of "and", "or" and "not" with a list')
     }
   }
 

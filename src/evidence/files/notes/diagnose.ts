@@ -1,8 +1,8 @@
 import { dirname } from 'node:path'
 import { groupBy } from '../../../platform/group-by.ts'
 import type { Breakage, Diagnosis, SupportArtifact, SupportKind } from '../../../protocol/ledger/files.ts'
+import type { TaskRecord } from '../../../protocol/ledger/tasks.ts'
 import { truncate } from '../../../protocol/text.ts'
-import type { FindingsSink } from '../../findings.ts'
 import { listFolder } from '../paths.ts'
 import { inspectFile, isTemplate, validatorFor } from './artifacts.ts'
 import type { Inspection, Link } from './inspection.ts'
@@ -12,10 +12,7 @@ import { isFilled } from './note.ts'
 const MAX_LISTED = 500
 const MAX_REMARKS = 20
 
-export async function diagnose(
-  workspace: string,
-  pendingCaptures: ReturnType<FindingsSink['pendingCaptures']>,
-): Promise<Diagnosis> {
+export async function diagnose(workspace: string, pendingCaptures: TaskRecord[]): Promise<Diagnosis> {
   const { files, links } = await listFolder(workspace, '.')
   const inspections = new Map<string, Inspection>()
   for (const path of files) {

@@ -1,7 +1,8 @@
 // Obsidian publishes no grammar for a Base's expressions, and plugins add functions, so this only reads their tokens.
 
 const TEXT = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/y
-const PATTERN = /\/(?:\\.|\[(?:\\.|[^\]\\]){0,200}\]|[^/\\[\n])+\/[a-z]*/y
+/** Bounded, or each slash of a long text would be read to its end. */
+const PATTERN = /\/(?:\\.|\[(?:\\.|[^\]\\]){0,200}\]|[^/\\[\n]){1,500}\/[a-z]*/y
 const NAME = /(?:(?![<>=+|^`~])[\p{L}\p{M}\p{N}\p{S}_])+/uy
 const OPERATOR = /[=!<>]=|&&|\|\||\S/y
 const AWAITS_OPERAND = /^(?:[-+*/%!<>.:]|[=!<>]=|&&|\|\|)$/
@@ -29,22 +30,20 @@ export function readExpression(source: string): Expression {
 function tokenize(source: string): string[] {
   const tokens: string[] = []
   for (let position = 0; position < source.length; ) {
-    const previous = tokens.at(-1) ?? '('
-    // After an operand, a slash divides.
-    const kinds = [
-      TEXT,
-      ...(/^[([{,]$/.test(previous) || AWAITS_OPERAND.test(previous) ? [PATTERN] : []),
-      NAME,
-      OPERATOR,
-    ]
-    const token = kinds.reduce<string | undefined>(
-      (found, kind) => found ?? matchAt(kind, source, position),
-      undefined,
-    )
+    const token = tokenAt(source, position, tokens.at(-1) ?? '(')
     if (token) tokens.push(token)
+    // Nothing after a quote that is never closed can be told apart.
+    if (token === '"' || token === "'") break
     position += token?.length ?? 1
   }
   return tokens
+}
+
+function tokenAt(source: string, position: number, previous: string): string | undefined {
+  const match = (pattern: RegExp): string | undefined => matchAt(pattern, source, position)
+  // After an operand, a slash divides.
+  const mayBePattern = /^[([{,]$/.test(previous) || AWAITS_OPERAND.test(previous)
+  return match(TEXT) ?? (mayBePattern ? match(PATTERN) : undefined) ?? match(NAME) ?? match(OPERATOR)
 }
 
 function matchAt(pattern: RegExp, source: string, position: number): string | undefined {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { inspectBase } from './base.ts'
 import { inspectCanvas } from './canvas.ts'
+import { readExpression } from './expression.ts'
 import { inspectNote } from './note.ts'
 
 const found = ({ flaws }) => flaws.map(({ line, rule }) => `${line} ${rule}`).sort()
@@ -161,4 +162,11 @@ describe('a Canvas', () => {
   ])('with %s', (_name, text, expected) => {
     expect(found(inspectCanvas(text))).toEqual(expected)
   })
+})
+
+test.each([
+  ['\\"', 'has a " that is never closed'],
+  ['[(/]', 'has nothing after "/"'],
+])('an expression of nothing but %s is not read to its end again and again', (unit, fault) => {
+  expect(readExpression(unit.repeat(60_000)).fault).toBe(fault)
 })
