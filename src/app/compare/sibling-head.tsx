@@ -7,10 +7,10 @@ import type { Standing } from '../../protocol/review.ts'
 import { client } from '../daemon/client.ts'
 import { keep } from '../item/actions.ts'
 import { type RunSelection, selectionOf, useSelection } from '../item/selection-draft.ts'
-import { reportFailure } from '../shell/report-failure.ts'
 import { itemPath, navigate } from '../state/route.ts'
 import { Badge } from '../ui/badge.tsx'
 import { Button } from '../ui/button.tsx'
+import { reportFailure } from '../ui/report-failure.ts'
 
 export function canStart({ item }: Standing): boolean {
   return item.projectSlug !== null && (item.status === 'inbox' || item.status === 'ready')

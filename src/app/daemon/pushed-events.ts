@@ -1,7 +1,7 @@
 import { toCard } from '../../protocol/cards.ts'
 import { type DaemonStatus, FEATURE_EVENTS, type PushedEvent } from '../../protocol/daemon.ts'
 import type { ItemDetail, ItemRow } from '../../protocol/items.ts'
-import { takeNotice } from '../shell/notifications.ts'
+import { takeNotice } from '../frame/notifications.ts'
 import { navigate } from '../state/route.ts'
 import { updateBoard, useBoard } from './board.ts'
 import { queryClient, readAgain } from './query-client.ts'

@@ -4,9 +4,9 @@ import { type OverviewPreferences, SORT_FIELDS, type TerminalSort } from '../../
 import type { UpdateOverviewRequest } from '../../protocol/terminal-desk-requests.ts'
 import { runCommand } from '../commands/registry.ts'
 import { terminalClient, useTerminals } from '../daemon/terminals.ts'
-import { reportFailure } from '../shell/report-failure.ts'
 import { findLastClosed } from '../terminals/pane-state.ts'
 import { Button, IconButton } from '../ui/button.tsx'
+import { reportFailure } from '../ui/report-failure.ts'
 import { applyOverview, deskClient } from './queries.ts'
 
 const FIELD_NAMES: Record<TerminalSort['field'], string> = {

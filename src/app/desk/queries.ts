@@ -4,7 +4,7 @@ import { DeskClient } from '../../protocol/terminal-desk-client.ts'
 import { client } from '../daemon/client.ts'
 import { queryClient } from '../daemon/query-client.ts'
 import { isOpen, useTerminals } from '../daemon/terminals.ts'
-import { reportFailure } from '../shell/report-failure.ts'
+import { reportFailure } from '../ui/report-failure.ts'
 
 export const deskClient = new DeskClient(client.call)
 

@@ -1,9 +1,9 @@
 import { clsx } from 'clsx'
 import type { ReactNode } from 'react'
 import type { TerminalView } from '../../protocol/terminals.ts'
-import { PendingSendChip } from '../rules/pending-send-chip.tsx'
 import { ActivityMark, describeActivity } from '../terminals/activity-mark.tsx'
 import { AgentMarks, describeAgent } from '../terminals/agent-marks.tsx'
+import { PendingSendChip } from '../terminals/pending-send-chip.tsx'
 import { DraftCount } from './draft-count.tsx'
 import { Preview } from './previews.tsx'
 

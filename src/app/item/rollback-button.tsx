@@ -7,9 +7,9 @@ import type { ItemDetail } from '../../protocol/items.ts'
 import { describeRemains, rollBack } from '../../protocol/rollback.ts'
 import { plural } from '../../protocol/text.ts'
 import { client } from '../daemon/client.ts'
-import { reportFailure } from '../shell/report-failure.ts'
 import { Button } from '../ui/button.tsx'
 import { confirm } from '../ui/confirm.tsx'
+import { reportFailure } from '../ui/report-failure.ts'
 
 interface Props {
   item: ItemDetail

@@ -4,8 +4,8 @@ import type { ItemDetail } from '../../protocol/items.ts'
 import { plural } from '../../protocol/text.ts'
 import { CommandButton } from '../commands/command-button.tsx'
 import { useCommands } from '../commands/registry.ts'
-import { reportFailure } from '../shell/report-failure.ts'
 import { Callout } from '../ui/callout.tsx'
+import { reportFailure } from '../ui/report-failure.ts'
 import { knowledge } from './client.ts'
 
 /** Candidates that get nowhere without a person. */

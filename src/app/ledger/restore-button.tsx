@@ -5,9 +5,9 @@ import { checkpointClient, type RestorePreview } from '../../protocol/ledger/che
 import { listSome, plural } from '../../protocol/text.ts'
 import { client } from '../daemon/client.ts'
 import { readAgain } from '../daemon/query-client.ts'
-import { reportFailure } from '../shell/report-failure.ts'
 import { Button } from '../ui/button.tsx'
 import { confirm } from '../ui/confirm.tsx'
+import { reportFailure } from '../ui/report-failure.ts'
 
 export const checkpoints = checkpointClient(client.call)
 

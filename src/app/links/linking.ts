@@ -2,7 +2,7 @@ import { toast } from 'sonner'
 import type { Card } from '../../protocol/cards.ts'
 import { isArchived, useBoard } from '../daemon/board.ts'
 import { plans } from '../daemon/plans.ts'
-import { reportFailure } from '../shell/report-failure.ts'
+import { reportFailure } from '../ui/report-failure.ts'
 
 type Named = Pick<Card, 'id' | 'number'>
 

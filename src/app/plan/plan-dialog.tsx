@@ -6,11 +6,11 @@ import { useSpawners } from '../daemon/plans.ts'
 import { useConfig } from '../daemon/queries.ts'
 import { useSelection } from '../item/selection-draft.ts'
 import { SelectionPickers } from '../item/selection-pickers.tsx'
-import { reportFailure } from '../shell/report-failure.ts'
 import { Button } from '../ui/button.tsx'
 import { Callout, Failure } from '../ui/callout.tsx'
 import { Dialog } from '../ui/dialog.tsx'
 import { Picker } from '../ui/picker.tsx'
+import { reportFailure } from '../ui/report-failure.ts'
 import { showSession } from './planning-session.tsx'
 
 /** Plan, for when the Item's own selection is not the one that is wanted. */

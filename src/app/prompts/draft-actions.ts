@@ -1,7 +1,7 @@
 import { type Draft, titleOf } from '../../protocol/prompts.ts'
-import { reportFailure } from '../shell/report-failure.ts'
 import { setDraft } from '../state/drafts.ts'
 import { confirm } from '../ui/confirm.tsx'
+import { reportFailure } from '../ui/report-failure.ts'
 import { promptClient, shown } from './queries.ts'
 import { draftKey, setAside } from './unsent.ts'
 

@@ -1,7 +1,7 @@
 import { type ListedNode, templatesIn } from '../../protocol/prompts.ts'
 import { plural } from '../../protocol/text.ts'
-import { reportFailure } from '../shell/report-failure.ts'
 import { confirm } from '../ui/confirm.tsx'
+import { reportFailure } from '../ui/report-failure.ts'
 import { promptClient, shown } from './queries.ts'
 
 /** Moves it one place up or down in its folder. */

@@ -1,9 +1,9 @@
 import { useMutation } from '@tanstack/react-query'
 import { type ReactNode, useEffect, useRef } from 'react'
 import { codeOf, messageOf } from '../../protocol/errors.ts'
-import { reportFailure } from '../shell/report-failure.ts'
 import { Button } from '../ui/button.tsx'
 import { Callout, Failure } from '../ui/callout.tsx'
+import { reportFailure } from '../ui/report-failure.ts'
 
 interface Sending<Subject> {
   send(subject: Subject): void

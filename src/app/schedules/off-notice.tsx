@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react'
 import { configSetting } from '../settings/setting.ts'
-import { reportFailure } from '../shell/report-failure.ts'
 import { Button } from '../ui/button.tsx'
 import { Callout } from '../ui/callout.tsx'
+import { reportFailure } from '../ui/report-failure.ts'
 
 export function turnSchedules(isOn: boolean): Promise<void> {
   return configSetting('scheduledRuns.enabled', !isOn).save(isOn).catch(reportFailure)

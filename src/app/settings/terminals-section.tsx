@@ -1,15 +1,15 @@
 import type { ReactNode } from 'react'
 import type { Config } from '../../protocol/config.ts'
-import { ChipSettings } from '../prompts/chip-settings.tsx'
-import { TemplateSettings } from '../prompts/template-settings.tsx'
 import { usePreferences } from '../state/preferences.ts'
-import { CliTypeSettings } from '../terminals/cli-type-settings.tsx'
 import { FONT_SIZES } from '../terminals/font-size.ts'
 import { Field } from '../ui/field.tsx'
 import { Picker } from '../ui/picker.tsx'
 import { Rows } from '../ui/rows.tsx'
 import { Heading } from './heading.tsx'
 import { configSetting } from './setting.ts'
+import { ChipSettings } from './terminal-setup/chip-settings.tsx'
+import { CliTypeSettings } from './terminal-setup/cli-type-settings.tsx'
+import { TemplateSettings } from './terminal-setup/template-settings.tsx'
 import { NumberSetting, TextSetting } from './text-settings.tsx'
 
 export function TerminalsSection({ config: { terminals } }: { config: Config }): ReactNode {

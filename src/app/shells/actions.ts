@@ -1,8 +1,8 @@
 import { client } from '../daemon/client.ts'
 import { isOpen, loadTerminals } from '../daemon/terminals.ts'
-import { reportFailure } from '../shell/report-failure.ts'
 import { openTerminal, restoreToStrip } from '../terminals/actions.ts'
 import { confirm } from '../ui/confirm.tsx'
+import { reportFailure } from '../ui/report-failure.ts'
 
 /** Shows the shell in a terminal tab: the one that is attached to it already, or a new one. Creates the shell if need be. */
 export async function openInTab(target: string): Promise<void> {

@@ -2,9 +2,9 @@ import { useMutation } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import { toast } from 'sonner'
 import { queryClient } from '../daemon/query-client.ts'
-import { reportFailure } from '../shell/report-failure.ts'
 import { Button, type ButtonProps } from '../ui/button.tsx'
 import { confirm } from '../ui/confirm.tsx'
+import { reportFailure } from '../ui/report-failure.ts'
 
 interface ActionButtonProps<Result> extends ButtonProps {
   act(): Promise<Result>

@@ -7,7 +7,7 @@ import type {
 import type { TerminalView } from '../../protocol/terminals.ts'
 import { knownTerminals, loadTerminals, noteOpened, terminalClient } from '../daemon/terminals.ts'
 import { mayClose } from '../prompts/closing.ts'
-import { reportFailure } from '../shell/report-failure.ts'
+import { reportFailure } from '../ui/report-failure.ts'
 import { chosenTerminalId, findNeighbour, findViewed, viewTerminal } from './pane-state.ts'
 import { catchTyping, takeTyping } from './typed-ahead.ts'
 

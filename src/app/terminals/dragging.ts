@@ -1,7 +1,7 @@
 import { type DragEvent, type HTMLAttributes, useState } from 'react'
 import type { TerminalView } from '../../protocol/terminals.ts'
 import { knownTerminals, terminalClient } from '../daemon/terminals.ts'
-import { reportFailure } from '../shell/report-failure.ts'
+import { reportFailure } from '../ui/report-failure.ts'
 import { changeTerminal } from './actions.ts'
 import { inStrip } from './pane-state.ts'
 

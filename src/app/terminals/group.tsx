@@ -8,10 +8,10 @@ import {
   type TerminalView,
 } from '../../protocol/terminals.ts'
 import { callOf, isWorking, terminalClient } from '../daemon/terminals.ts'
-import { reportFailure } from '../shell/report-failure.ts'
 import { Button } from '../ui/button.tsx'
 import { Failure } from '../ui/callout.tsx'
 import { Dialog } from '../ui/dialog.tsx'
+import { reportFailure } from '../ui/report-failure.ts'
 import { TextInput } from '../ui/text-input.tsx'
 import { ActivityMark } from './activity-mark.tsx'
 import { draggable, useDropTarget } from './dragging.ts'

@@ -2,7 +2,6 @@ import { clsx } from 'clsx'
 import { X } from 'lucide-react'
 import { type ReactNode, useEffect, useRef } from 'react'
 import { TERMINAL_LIMITS, type TerminalView } from '../../protocol/terminals.ts'
-import { PendingSendChip } from '../rules/pending-send-chip.tsx'
 import { TextInput } from '../ui/text-input.tsx'
 import { Tooltip } from '../ui/tooltip.tsx'
 import { changeTerminal, closeTerminal } from './actions.ts'
@@ -10,6 +9,7 @@ import { ActivityMark, describeActivity } from './activity-mark.tsx'
 import { AgentMarks, describeAgent } from './agent-marks.tsx'
 import { beside, draggable, type Side, useDropTarget } from './dragging.ts'
 import { usePane, viewTerminal } from './pane-state.ts'
+import { PendingSendChip } from './pending-send-chip.tsx'
 
 const MIDDLE_BUTTON = 1
 /** By how many badges the tab has. */

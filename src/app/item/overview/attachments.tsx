@@ -4,10 +4,10 @@ import { Link, Paperclip } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { storedNameOf, type TaskAttachment } from '../../../protocol/items.ts'
 import { fetchAttachment } from '../../daemon/client.ts'
-import { reportFailure } from '../../shell/report-failure.ts'
 import { Button } from '../../ui/button.tsx'
 import { Dialog } from '../../ui/dialog.tsx'
 import { ExternalLink } from '../../ui/external-link.tsx'
+import { reportFailure } from '../../ui/report-failure.ts'
 import { useObjectUrl } from '../../ui/use-object-url.ts'
 
 const KEEP_DOWNLOAD_MS = 60_000

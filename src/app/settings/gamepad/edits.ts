@@ -3,8 +3,8 @@ import type { Bindings, PadButton } from '../../../protocol/terminal-automation.
 import type { CliType } from '../../../protocol/terminal-types.ts'
 import { plural } from '../../../protocol/text.ts'
 import { cliTypeClient, rereadCliTypes } from '../../daemon/terminals.ts'
-import { reportFailure } from '../../shell/report-failure.ts'
 import { confirm } from '../../ui/confirm.tsx'
+import { reportFailure } from '../../ui/report-failure.ts'
 
 /** An undefined binding removes its button's. */
 type Changes = { [Button in PadButton]?: Bindings[Button] | undefined }

@@ -3,9 +3,9 @@ import type { ReactNode } from 'react'
 import { formatTime } from '../../../protocol/text.ts'
 import { client } from '../../daemon/client.ts'
 import { useStatus } from '../../daemon/queries.ts'
+import { Copyable } from '../../ui/copyable.tsx'
 import { Dialog } from '../../ui/dialog.tsx'
 import { Loaded } from '../../ui/loaded.tsx'
-import { Copyable } from './copyable.tsx'
 
 export function ExtensionDialog({ onClose }: { onClose(): void }): ReactNode {
   const folder = useStatus().data?.daemon.extensionFolder ?? ''

@@ -3,11 +3,11 @@ import type { ReactNode } from 'react'
 import { toast } from 'sonner'
 import { CHANNEL_LABELS, type ChannelStatus } from '../../../protocol/notifications.ts'
 import type { Tone } from '../../../protocol/values.ts'
-import { notificationClient } from '../../shell/notifications.ts'
-import { reportFailure } from '../../shell/report-failure.ts'
+import { notificationClient } from '../../frame/notifications.ts'
 import { Badge } from '../../ui/badge.tsx'
 import { Button } from '../../ui/button.tsx'
 import { Prose } from '../../ui/prose.tsx'
+import { reportFailure } from '../../ui/report-failure.ts'
 import { Row } from '../../ui/rows.tsx'
 
 const LOOKS: Record<ChannelStatus['state'], { label: string; tone: Tone }> = {

@@ -7,16 +7,16 @@ import {
   type NotificationStatus,
   type WebhookFormat,
 } from '../../../protocol/notifications.ts'
-import { notificationClient } from '../../shell/notifications.ts'
+import { notificationClient } from '../../frame/notifications.ts'
 import { Loaded } from '../../ui/loaded.tsx'
 import type { Choice } from '../../ui/picker.tsx'
 import { Rows } from '../../ui/rows.tsx'
 import { Section } from '../../ui/section.tsx'
 import { PickerSetting, SwitchSetting } from '../choice-settings.tsx'
 import { Heading } from '../heading.tsx'
+import { SecretSetting } from '../secret-setting.tsx'
 import { configSetting } from '../setting.ts'
 import { ChannelRow } from './channel-row.tsx'
-import { SecretSetting } from './secret-setting.tsx'
 import { TelegramSettings } from './telegram-settings.tsx'
 
 const FORMATS: Choice<WebhookFormat>[] = [

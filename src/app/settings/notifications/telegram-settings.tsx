@@ -2,15 +2,15 @@ import { useMutation } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import type { ChannelStatus, NotificationStatus } from '../../../protocol/notifications.ts'
 import type { TelegramConfig } from '../../../protocol/notify-config.ts'
-import { notificationClient } from '../../shell/notifications.ts'
-import { reportFailure } from '../../shell/report-failure.ts'
+import { notificationClient } from '../../frame/notifications.ts'
 import { Button } from '../../ui/button.tsx'
+import { reportFailure } from '../../ui/report-failure.ts'
 import { Row, Rows } from '../../ui/rows.tsx'
 import { SwitchSetting } from '../choice-settings.tsx'
+import { SecretSetting } from '../secret-setting.tsx'
 import { configSetting } from '../setting.ts'
 import { TextSetting } from '../text-settings.tsx'
 import { ChannelRow } from './channel-row.tsx'
-import { SecretSetting } from './secret-setting.tsx'
 
 interface Props {
   settings: TelegramConfig

@@ -7,7 +7,7 @@ import { findUnsavedContext } from '../item/context/context-draft.ts'
 import { countDrafts } from '../prompts/closing.ts'
 import { itemPath, navigate } from '../state/route.ts'
 import { ask, confirm } from '../ui/confirm.tsx'
-import { reportFailure } from './report-failure.ts'
+import { reportFailure } from '../ui/report-failure.ts'
 
 /** The one way in which the app changes the active Profile. An unsaved Run Context blocks it. */
 export async function switchProfile(profileId: string): Promise<void> {

@@ -1,10 +1,10 @@
 import { Check } from 'lucide-react'
 import { type ReactNode, useRef } from 'react'
-import { Button } from '../../ui/button.tsx'
-import { confirm } from '../../ui/confirm.tsx'
-import { Field } from '../../ui/field.tsx'
-import { TextInput } from '../../ui/text-input.tsx'
-import { type Setting, useSaving } from '../setting.ts'
+import { Button } from '../ui/button.tsx'
+import { confirm } from '../ui/confirm.tsx'
+import { Field } from '../ui/field.tsx'
+import { TextInput } from '../ui/text-input.tsx'
+import { type Setting, useSaving } from './setting.ts'
 
 interface Props {
   label: string

@@ -1,10 +1,10 @@
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { TypeAutomation } from '../../protocol/terminal-automation.ts'
-import { problemWith } from '../settings/setting.ts'
-import { Button, IconButton } from '../ui/button.tsx'
-import { Field } from '../ui/field.tsx'
-import { TextArea, TextInput } from '../ui/text-input.tsx'
+import type { TypeAutomation } from '../../../protocol/terminal-automation.ts'
+import { Button, IconButton } from '../../ui/button.tsx'
+import { Field } from '../../ui/field.tsx'
+import { TextArea, TextInput } from '../../ui/text-input.tsx'
+import { problemWith } from '../setting.ts'
 import { NumberInput } from './number-input.tsx'
 
 type Opening = Partial<Pick<TypeAutomation, 'initialPrompt' | 'initialPromptDelay' | 'renameCommand'>>

@@ -1,8 +1,8 @@
 import { Copy } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { toast } from 'sonner'
-import { reportFailure } from '../../shell/report-failure.ts'
-import { IconButton } from '../../ui/button.tsx'
+import { IconButton } from './button.tsx'
+import { reportFailure } from './report-failure.ts'
 
 interface CopyableProps {
   /** Ends "Copy …". */

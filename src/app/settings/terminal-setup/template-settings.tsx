@@ -1,11 +1,11 @@
 import { type ReactNode, useRef, useState } from 'react'
 import { flushSync } from 'react-dom'
-import { listSome, plural } from '../../protocol/text.ts'
-import { Button } from '../ui/button.tsx'
-import { Row, Rows } from '../ui/rows.tsx'
-import { Section } from '../ui/section.tsx'
-import { useTemplates } from './queries.ts'
-import { TemplatePicker } from './template-picker.tsx'
+import { listSome, plural } from '../../../protocol/text.ts'
+import { useTemplates } from '../../prompts/queries.ts'
+import { TemplatePicker } from '../../prompts/template-picker.tsx'
+import { Button } from '../../ui/button.tsx'
+import { Row, Rows } from '../../ui/rows.tsx'
+import { Section } from '../../ui/section.tsx'
 
 export function TemplateSettings(): ReactNode {
   const nodes = useTemplates().data

@@ -6,12 +6,12 @@ import { isInOverlay } from '../commands/keys.ts'
 import { runCommand, useCommands } from '../commands/registry.ts'
 import { COMMANDS, type CommandId } from '../commands/table.ts'
 import { quickSpawn } from '../desk/quick-spawn.tsx'
-import { reportFailure } from '../shell/report-failure.ts'
-import type { Emulator } from '../terminals/emulator.ts'
+import { useDraftCount } from '../prompts/queries.ts'
 import { Badge } from '../ui/badge.tsx'
 import { IS_MAC } from '../ui/kbd.tsx'
 import { FLOATING, MenuItem, MenuSeparator } from '../ui/menu.tsx'
-import { useDraftCount } from './queries.ts'
+import { reportFailure } from '../ui/report-failure.ts'
+import type { Emulator } from './emulator.ts'
 
 interface Opening {
   x: number

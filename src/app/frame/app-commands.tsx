@@ -12,7 +12,7 @@ import { NewItemDialog } from '../new-item/new-item-dialog.tsx'
 import { draftLoop } from '../new-item/new-item-draft.ts'
 import { toggleTheme } from '../state/preferences.ts'
 import { currentRoute, graphPath, navigate } from '../state/route.ts'
-import { reportFailure } from './report-failure.ts'
+import { reportFailure } from '../ui/report-failure.ts'
 
 async function poll(): Promise<void> {
   const { sources, watches } = await client.poll()

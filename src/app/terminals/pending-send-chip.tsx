@@ -3,8 +3,8 @@ import type { ReactNode } from 'react'
 import type { TerminalView } from '../../protocol/terminals.ts'
 import { truncate } from '../../protocol/text.ts'
 import { terminalClient } from '../daemon/terminals.ts'
-import { reportFailure } from '../shell/report-failure.ts'
 import { Badge } from '../ui/badge.tsx'
+import { reportFailure } from '../ui/report-failure.ts'
 import { Tooltip } from '../ui/tooltip.tsx'
 
 const DAY_MS = 24 * 60 * 60 * 1_000
