@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import { Button, type ButtonProps, IconButton } from '../ui/button.tsx'
+import { MenuItem } from '../ui/menu.tsx'
 import { Tooltip } from '../ui/tooltip.tsx'
 import { runCommand, useIsAvailable } from './registry.ts'
 import { COMMANDS, type CommandId } from './table.ts'
@@ -34,5 +35,20 @@ export function CommandIconButton({
     <IconButton label={title} keys={keys} onClick={() => runCommand(command)}>
       {children}
     </IconButton>
+  )
+}
+
+export function CommandMenuItem({
+  command,
+  children,
+}: {
+  command: CommandId
+  children?: ReactNode
+}): ReactNode {
+  const { title, keys } = COMMANDS[command]
+  return (
+    <MenuItem keys={keys} onSelect={() => runCommand(command)}>
+      {children ?? title}
+    </MenuItem>
   )
 }

@@ -1,10 +1,10 @@
 import { useEffect } from 'react'
 import { IS_MAC } from '../ui/kbd.tsx'
+import { isInOverlay } from '../ui/overlays.ts'
 import { isAvailable, runCommand } from './registry.ts'
 import { COMMAND_IDS, COMMANDS, type CommandId } from './table.ts'
 import { isCutOffTyping, isTyping } from './typing.ts'
 
-const OVERLAYS = '[role=dialog], [role=alertdialog], [role=menu]'
 const SEQUENCE_WITHIN_MS = 1_500
 /** Holding one of these down is meant; holding Approve down would approve a whole Inbox. */
 const REPEATABLE = /\.(next|previous|larger|smaller|scroll)/
@@ -28,16 +28,6 @@ function pressOf(event: KeyboardEvent): string | null {
   if (other || (event.altKey && !isSymbol)) return null
   const shift = event.shiftKey && /^[a-z]+$/.test(key)
   return [mod && 'mod', shift && 'shift', key].filter(Boolean).join('+')
-}
-
-/** The dialog or menu that has the focus, else the one that opened last. */
-export function topOverlay(): HTMLElement | undefined {
-  const focused = document.activeElement?.closest<HTMLElement>(OVERLAYS)
-  return focused ?? [...document.querySelectorAll<HTMLElement>(OVERLAYS)].at(-1)
-}
-
-export function isInOverlay(): boolean {
-  return topOverlay() !== undefined
 }
 
 function findCommand(keys: string): CommandId | undefined {
@@ -87,9 +77,4 @@ export function useShortcuts(): void {
     addEventListener('keydown', onKeyDown, { signal: listening.signal })
     return () => listening.abort()
   }, [])
-}
-
-/** Whether a press in a text box means "send". */
-export function isSubmit(event: { key: string; metaKey: boolean; ctrlKey: boolean }): boolean {
-  return event.key === 'Enter' && (event.metaKey || event.ctrlKey)
 }

@@ -66,7 +66,7 @@ export function findBest({ contest }: Row, standings: Standing[]): Standing[] {
   const sound = ranked.filter(({ item }) => item.verification.state !== 'failed')
   const least = Math.min(...sound.flatMap((standing) => contest.score(standing) ?? []))
   const best = sound.filter((standing) => contest.score(standing) === least)
-  return best.length < ranked.length ? best : []
+  return ranked.some((standing) => contest.score(standing) !== least) ? best : []
 }
 
 function State({ item }: { item: ItemRow }): ReactNode {

@@ -9,6 +9,17 @@ import { relayEvents } from './relay.ts'
 import { applyTerminalEvent } from './terminals.ts'
 import { appendToTimelines } from './timeline.ts'
 
+/** The queries that an event outdates, by how their keys begin. A feature's own begin with its event's name. */
+const OUTDATED_BY: Partial<Record<PushedEvent['type'], string[][]>> = {
+  ...Object.fromEntries(FEATURE_EVENTS.map((type) => [type, [[type]]])),
+  approvals: [['approvals']],
+  config: [['setup'], ['schedules']],
+  knowledge: [['knowledge'], ['item']],
+  ledger: [['ledger'], ['setup', 'status']],
+  outside: [['setup', 'status']],
+  profile: [['setup'], ['schedules']],
+}
+
 /** Brings everything on screen up to date with a batch of events. */
 export function applyEvents(events: PushedEvent[]): void {
   const { profileId } = useBoard.getState()
@@ -18,39 +29,43 @@ export function applyEvents(events: PushedEvent[]): void {
   const entries = events.flatMap((event) => (event.type === 'timeline' ? [event.entry] : []))
   updateBoard(rows.map(toCard), entries)
   appendToTimelines(entries)
-  for (const row of new Map(rows.map((row) => [row.id, row])).values()) applyRow(row)
-  if (rows.length > 0) {
-    refetch(['search'])
-    refetchNeighbours(rows)
+  if (rows.length > 0) applyRows(rows)
+  for (const type of new Set(events.map((event) => event.type))) {
+    for (const queryKey of OUTDATED_BY[type] ?? []) refetch(queryKey)
   }
+  for (const event of events) applyEvent(event, profileId)
+  relayEvents(events, profileId)
+}
+
+function applyEvent(event: PushedEvent, profileId: string | null): void {
+  switch (event.type) {
+    case 'terminal':
+    case 'terminals':
+      if (event.profileId === profileId) applyTerminalEvent(event)
+      break
+    case 'review':
+      refetch(['item', event.itemId])
+      break
+    case 'queue':
+      applyQueue(event.queue)
+      break
+    case 'notice':
+      void takeNotice(event.notice, event.isListed)
+      break
+    case 'navigate':
+      navigate(event.route)
+      focus()
+  }
+}
+
+function applyRows(rows: ItemRow[]): void {
+  const latestOfEach = new Map(rows.map((row) => [row.id, row]))
+  for (const row of latestOfEach.values()) applyRow(row)
+  refetch(['search'])
+  refetchNeighbours(rows)
   // A run changes its Item many times, and no figure until it ends.
   if (rows.some(({ status }) => status !== 'running')) refetch(['insights'])
   for (const project of new Set(rows.map(({ projectSlug }) => projectSlug))) refetch(['graph', project])
-
-  if (events.some(({ type }) => type === 'ledger')) {
-    refetch(['ledger'])
-    refetch(['setup', 'status'])
-  }
-
-  relayEvents(events, profileId)
-  for (const type of FEATURE_EVENTS) if (events.some((event) => event.type === type)) refetch([type])
-
-  for (const event of events) {
-    if ((event.type === 'terminals' || event.type === 'terminal') && event.profileId === profileId)
-      applyTerminalEvent(event)
-    if (event.type === 'approvals') refetch(['approvals'])
-    if (event.type === 'knowledge') refetch(['item'])
-    if (event.type === 'review') refetch(['item', event.itemId])
-    if (event.type === 'config' || event.type === 'profile') refetch(['setup'])
-    if (event.type === 'config' || event.type === 'profile') refetch(['schedules'])
-    if (event.type === 'outside') refetch(['setup', 'status'])
-    if (event.type === 'queue') applyQueue(event.queue)
-    if (event.type === 'notice') void takeNotice(event.notice, event.isListed)
-    if (event.type === 'navigate') {
-      navigate(event.route)
-      focus()
-    }
-  }
 }
 
 function refetch(queryKey: unknown[]): void {

@@ -1,8 +1,7 @@
 import { ArrowDown, ArrowUp, Bookmark, ChevronDown, ChevronRight, Plus } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { DirectoryGroup } from '../../protocol/terminal-order.ts'
-import { callOf, isWorking } from '../daemon/terminals.ts'
-import { ActivityMark } from '../terminals/activity-mark.tsx'
+import { LoudestMark } from '../terminals/activity-mark.tsx'
 import { Button, IconButton } from '../ui/button.tsx'
 import { applyOverview, deskClient } from './queries.ts'
 
@@ -17,7 +16,6 @@ interface Props {
 
 export function DirectorySection({ group, name, onMove, onSpawn, children }: Props): ReactNode {
   const { path, terminals, isCollapsed, isBookmarked } = group
-  const loudest = terminals.find(callOf) ?? terminals.find(isWorking)
   return (
     <section aria-label={name} data-directory={path} className="mb-3 last:mb-0">
       <div className="mb-1.5 flex items-center gap-0.5">
@@ -31,7 +29,7 @@ export function DirectorySection({ group, name, onMove, onSpawn, children }: Pro
           {isCollapsed ? <ChevronRight aria-hidden /> : <ChevronDown aria-hidden />}
           <span className="max-w-1/2 shrink-0 truncate font-medium">{name}</span>
           <span className="text-muted tabular-nums">{terminals.length}</span>
-          {isCollapsed && loudest && <ActivityMark terminal={loudest} />}
+          {isCollapsed && <LoudestMark terminals={terminals} />}
           <span className="truncate text-muted text-xs">{path}</span>
         </button>
         <IconButton label={`New terminal in ${name}`} onClick={onSpawn}>

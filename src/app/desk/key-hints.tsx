@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react'
 import { PadKey } from '../gamepad/pad-key.tsx'
-import { usePads } from '../gamepad/pads.ts'
+import { useHasPad } from '../gamepad/pads.ts'
 import { Kbd } from '../ui/kbd.tsx'
 
 const PAD_BUTTONS: Record<string, string> = { enter: 'A', escape: 'B', delete: 'X', f5: 'Y' }
 
 /** A key, and with a gamepad connected also the button that stands in for it. */
 export function KeyHint({ keys }: { keys: string }): ReactNode {
-  const hasPad = usePads((pads) => pads.some(({ isStandard }) => isStandard))
+  const hasPad = useHasPad()
   return (
     <>
       <Kbd keys={keys} />

@@ -1,11 +1,11 @@
 import { useMutation } from '@tanstack/react-query'
 import type { ReactNode, Ref } from 'react'
-import { isSubmit } from '../commands/keys.ts'
 import { client } from '../daemon/client.ts'
 import { clearDraft, useDraft } from '../state/drafts.ts'
 import { itemPath, navigate } from '../state/route.ts'
 import { Button } from '../ui/button.tsx'
 import { Failure } from '../ui/callout.tsx'
+import { onSubmitKey } from '../ui/submit-key.ts'
 import { TextArea } from '../ui/text-input.tsx'
 import { Tooltip } from '../ui/tooltip.tsx'
 
@@ -41,7 +41,7 @@ export function FirstTask({ projectSlug, obstacle, outlook, ref }: FirstTaskProp
         placeholder="What should the agent do? Something small makes a good start."
         value={prompt}
         onChange={(event) => setPrompt(event.target.value)}
-        onKeyDown={(event) => isSubmit(event) && submit()}
+        onKeyDown={onSubmitKey(submit)}
         className="max-h-64 min-h-20"
       />
       <Failure error={start.error} />

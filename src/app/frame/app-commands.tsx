@@ -2,8 +2,9 @@ import { type ReactNode, useState } from 'react'
 import { toast } from 'sonner'
 import { messageOf } from '../../protocol/errors.ts'
 import { Palette } from '../commands/palette.tsx'
-import { useCommands } from '../commands/registry.ts'
+import { type Handlers, useCommands } from '../commands/registry.ts'
 import { ShortcutsSheet } from '../commands/shortcuts-sheet.tsx'
+import { COMMAND_IDS, type CommandId } from '../commands/table.ts'
 import { useBoard } from '../daemon/board.ts'
 import { client } from '../daemon/client.ts'
 import { useStatus } from '../daemon/queries.ts'
@@ -13,6 +14,25 @@ import { draftLoop } from '../new-item/new-item-draft.ts'
 import { toggleTheme } from '../state/preferences.ts'
 import { currentRoute, graphPath, navigate } from '../state/route.ts'
 import { reportFailure } from '../ui/report-failure.ts'
+
+const PAGE_PATHS: [CommandId, string][] = [
+  ['app.ledger', '/ledger'],
+  ['app.schedules', '/schedules'],
+  ['app.newSchedule', '/schedules/new'],
+  ['app.shells', '/shells'],
+  ['app.newShell', '/shells/new'],
+  ['app.runOnHost', '/shells/run'],
+  ['app.skills', '/skills'],
+  ['app.insights', '/insights'],
+  ['app.settings', '/settings'],
+]
+/** `settings.agents` leads to `/settings/agents`. */
+const SETTINGS_PATHS = COMMAND_IDS.filter((id) => id.startsWith('settings.')).map(
+  (id) => [id, `/${id.replace('.', '/')}`] as const,
+)
+const GOING_COMMANDS: Handlers = Object.fromEntries(
+  [...PAGE_PATHS, ...SETTINGS_PATHS].map(([id, path]) => [id, () => navigate(path)]),
+)
 
 async function poll(): Promise<void> {
   const { sources, watches } = await client.poll()
@@ -34,6 +54,7 @@ export function AppCommands(): ReactNode {
   const close = (): void => setDialog(null)
 
   useCommands({
+    ...GOING_COMMANDS,
     'app.palette': () => setDialog('palette'),
     'terminal.palette': () => setDialog('palette'),
     'app.shortcuts': () => setDialog('shortcuts'),
@@ -42,33 +63,12 @@ export function AppCommands(): ReactNode {
       draftLoop()
       setDialog('new-item')
     },
-    'app.newSchedule': () => navigate('/schedules/new'),
     'app.import': () => setDialog('import'),
     'app.pause': isPaused === false && (() => client.setQueue('pause').catch(reportFailure)),
     'app.resume': isPaused && (() => client.setQueue('resume').catch(reportFailure)),
     'app.poll': () =>
       toast.promise(poll(), { loading: 'Checking…', success: 'Up to date', error: messageOf }),
     'app.graph': goToGraph,
-    'app.ledger': () => navigate('/ledger'),
-    'app.schedules': () => navigate('/schedules'),
-    'app.shells': () => navigate('/shells'),
-    'app.newShell': () => navigate('/shells/new'),
-    'app.runOnHost': () => navigate('/shells/run'),
-    'app.skills': () => navigate('/skills'),
-    'app.insights': () => navigate('/insights'),
-    'app.settings': () => navigate('/settings'),
-    'settings.projects': () => navigate('/settings/projects'),
-    'settings.agents': () => navigate('/settings/agents'),
-    'settings.terminals': () => navigate('/settings/terminals'),
-    'settings.gamepad': () => navigate('/settings/gamepad'),
-    'settings.notifications': () => navigate('/settings/notifications'),
-    'settings.integrations': () => navigate('/settings/integrations'),
-    'settings.workers': () => navigate('/settings/workers'),
-    'settings.mcp': () => navigate('/settings/mcp'),
-    'settings.knowledge': () => navigate('/settings/knowledge'),
-    'settings.providers': () => navigate('/settings/providers'),
-    'settings.profiles': () => navigate('/settings/profiles'),
-    'settings.general': () => navigate('/settings/general'),
     'app.theme': toggleTheme,
   })
 

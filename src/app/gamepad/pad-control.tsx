@@ -5,7 +5,7 @@ import type { PadButton } from '../../protocol/terminal-automation.ts'
 import { Dispatcher } from './dispatcher.ts'
 import { type Effect, rumble } from './haptics.ts'
 import { Legend } from './legend.tsx'
-import { usePads } from './pads.ts'
+import { useHasPad, usePads } from './pads.ts'
 import { pollPads } from './polling.ts'
 import { findSituation } from './situation.ts'
 import { useSurroundings } from './use-surroundings.ts'
@@ -14,7 +14,7 @@ import { useSurroundings } from './use-surroundings.ts'
 const IN_USE_MS = 120_000
 
 export default function PadControl({ poppedOutId }: { poppedOutId: string | null }): ReactNode {
-  const hasStandard = usePads((pads) => pads.some((pad) => pad.isStandard))
+  const hasStandard = useHasPad()
   const unusable = usePads((pads) => pads.find((pad) => !pad.isStandard)?.name)
   useEffect(() => {
     if (!unusable || hasStandard) return

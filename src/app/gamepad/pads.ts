@@ -3,6 +3,11 @@ import { create } from 'zustand'
 /** What the browser has shown so far. It shows a pad only after a press of one of its buttons. */
 export const usePads = create<{ index: number; name: string; isStandard: boolean }[]>()(() => [])
 
+/** Whether one is connected whose buttons can be told apart. */
+export function useHasPad(): boolean {
+  return usePads((pads) => pads.some((pad) => pad.isStandard))
+}
+
 /** Empty also where the browser keeps the API from a page that is not served from localhost or over HTTPS. */
 export function connectedPads(): Gamepad[] {
   return (navigator.getGamepads?.() ?? []).filter((pad) => pad !== null).filter((pad) => pad.connected)

@@ -1,8 +1,7 @@
-import { toast } from 'sonner'
-import { messageOf } from '../../protocol/errors.ts'
 import { HOLD_LEASE_MS, VoiceClient } from '../../protocol/voice-client.ts'
 import { client } from '../daemon/client.ts'
 import { terminalClient } from '../daemon/terminals.ts'
+import { reportFailure } from '../ui/report-failure.ts'
 
 export const voiceClient = new VoiceClient(client.call)
 
@@ -10,16 +9,11 @@ const DESKTOP = 'desktop'
 /** The last request on its way to each terminal, and to the desktop. */
 const lastSent = new Map<string, Promise<void>>()
 
-/** A button that is held would otherwise fill the screen with the same words. */
-function report(error: unknown): void {
-  toast.error(messageOf(error).replaceAll('`', ''), { id: 'gamepad', duration: 10_000 })
-}
-
 /** Requests that are sent side by side may overtake each other. */
 function sendInTurn(to: string, send: () => Promise<unknown>): void {
   const sent = (lastSent.get(to) ?? Promise.resolve())
     .then(send)
-    .catch(report)
+    .catch(reportFailure)
     .then(() => {
       if (lastSent.get(to) === sent) lastSent.delete(to)
     })

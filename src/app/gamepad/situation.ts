@@ -1,6 +1,6 @@
 import { BUTTON_NAMES, type PadButton, type ProfileAutomation } from '../../protocol/terminal-automation.ts'
-import { topOverlay } from '../commands/keys.ts'
 import { currentRoute, type Route } from '../state/route.ts'
+import { topOverlay } from '../ui/overlays.ts'
 import { command, firstOf, type Layout } from './actions.ts'
 import { currentCaptor } from './capture.ts'
 import { overlayLayout, pageLayout } from './controls-layout.ts'

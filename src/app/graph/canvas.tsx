@@ -1,12 +1,10 @@
 import './graph.css'
 import { useMutation } from '@tanstack/react-query'
 import { type OnConnectEnd, ReactFlow } from '@xyflow/react'
-import { X } from 'lucide-react'
 import { type FocusEvent, type KeyboardEvent, type ReactNode, useMemo, useRef, useState } from 'react'
 import type { Graph } from '../../protocol/graph.ts'
 import { addLink, removeLink } from '../links/linking.ts'
-import { IconButton } from '../ui/button.tsx'
-import { Callout } from '../ui/callout.tsx'
+import { Failure } from '../ui/callout.tsx'
 import { markCurrent, toEdges, toNodes } from './elements.ts'
 import { GraphBar } from './graph-bar.tsx'
 import { HeadingNode, ItemNode } from './item-node.tsx'
@@ -122,15 +120,7 @@ export function Canvas({ graph, firstId }: { graph: Graph; firstId: string }): R
         />
         {change.error && (
           <div className="absolute inset-x-8 bottom-4 z-10 mx-auto max-w-2xl rounded-lg bg-raised shadow-float">
-            <Callout
-              tone="red"
-              text={change.error.message}
-              action={
-                <IconButton label="Dismiss" onClick={change.reset}>
-                  <X />
-                </IconButton>
-              }
-            />
+            <Failure error={change.error} onDismiss={change.reset} />
           </div>
         )}
       </section>

@@ -1,5 +1,5 @@
 import { assertImportFits, type ImportRequest, pickPlanFiles } from '../../protocol/plan-import.ts'
-import { encodeFile } from '../new-item/draft-files.ts'
+import { readBase64 } from '../ui/files.ts'
 
 export type ChosenFiles = ImportRequest['files']
 
@@ -20,7 +20,7 @@ function planFilesOfFolder(files: File[]): File[] {
 
 async function read(file: File): Promise<ChosenFiles[number]> {
   const name = file.webkitRelativePath || file.name
-  const { dataBase64 } = await encodeFile({ id: name, file }).catch(() => {
+  const dataBase64 = await readBase64(file).catch(() => {
     throw new Error(`${name} could not be read. For a folder, use “Choose a folder”.`)
   })
   return { name, dataBase64 }

@@ -1,5 +1,5 @@
 import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query'
-import { type DragEvent, type ReactNode, useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import {
   type ConfigImportReport,
   importConfig,
@@ -19,6 +19,7 @@ import { newId } from '../state/new-id.ts'
 import { Button } from '../ui/button.tsx'
 import { Failure } from '../ui/callout.tsx'
 import { Dialog } from '../ui/dialog.tsx'
+import { useFileDrop } from '../ui/files.ts'
 import { Picker } from '../ui/picker.tsx'
 import { addFiles, type ChosenFiles } from './chosen-files.ts'
 import { ConfigFolderField } from './config-folder-field.tsx'
@@ -49,7 +50,6 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
   const [source, setChosen] = useState(NOTHING)
   const { id, files } = source
   const [folders, setFolders] = useState<Folders>({})
-  const [isDragging, setDragging] = useState(false)
 
   const preview = useQuery({
     queryKey: ['setup', 'import', id, folders],
@@ -69,6 +69,7 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
       setChosen({ id: newId(), files: all })
     },
   })
+  const drop = useFileDrop(choose.mutate)
   const previewed = source === NOTHING || preview.error ? undefined : preview.data
   const report = run.data ?? previewed
   const hasProblems = Boolean(previewed?.problems.length)
@@ -91,25 +92,12 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
     setChosen({ id: newId(), files: [], folder })
   }
 
-  function onDrag(event: DragEvent): void {
-    if (!event.dataTransfer.types.includes('Files')) return
-    event.preventDefault()
-    setDragging(event.type === 'dragover')
-    if (event.type === 'drop') choose.mutate([...event.dataTransfer.files])
-  }
-
   return (
     <Dialog title="Import plans or a set-up" onClose={onClose}>
-      <form
-        onSubmit={(event) => event.preventDefault()}
-        onDragOver={onDrag}
-        onDragLeave={onDrag}
-        onDrop={onDrag}
-        className="flex flex-col gap-3"
-      >
+      <form onSubmit={(event) => event.preventDefault()} {...drop.props} className="flex flex-col gap-3">
         <FileChooser
           names={files.map(({ name }) => name)}
-          isDragging={isDragging}
+          isDragging={drop.isDragging}
           onChoose={choose.mutate}
           onClear={startOver}
         />

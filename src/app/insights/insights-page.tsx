@@ -7,6 +7,8 @@ import { navigate } from '../state/route.ts'
 import { Failure } from '../ui/callout.tsx'
 import { Disclosure } from '../ui/disclosure.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
+import { Facts } from '../ui/facts.tsx'
+import { PageBar } from '../ui/header.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { Picker } from '../ui/picker.tsx'
 import { Page, Section } from '../ui/section.tsx'
@@ -40,15 +42,17 @@ export default function InsightsPage({ period: asked }: { period: string }): Rea
   })
   return (
     <>
-      <header className="flex h-12 shrink-0 items-center gap-3 border-b px-8">
-        <h1 className="font-semibold text-lg tracking-tight">Insights</h1>
-        <Picker
-          label="Period"
-          value={period}
-          choices={PERIODS}
-          onChange={(next) => navigate(`/insights/${next}`)}
-        />
-      </header>
+      <PageBar
+        title="Insights"
+        scope={
+          <Picker
+            label="Period"
+            value={period}
+            choices={PERIODS}
+            onChange={(next) => navigate(`/insights/${next}`)}
+          />
+        }
+      />
       {query.data && <Failure error={query.error} className="mx-8 mt-6" />}
       <Loaded query={query}>{(insights) => <Tables insights={insights} />}</Loaded>
     </>
@@ -87,14 +91,9 @@ function Tables({ insights }: { insights: Insights }): ReactNode {
         </p>
         <div className="-mx-1.5 mt-2">
           <Disclosure summary="How the figures are made">
-            <dl className="grid max-w-3xl grid-cols-[8rem_minmax(0,1fr)] gap-y-1.5">
-              {Object.entries(DEFINITIONS).map(([name, text]) => (
-                <div key={name} className="contents">
-                  <dt className="text-muted">{name}</dt>
-                  <dd>{text}</dd>
-                </div>
-              ))}
-            </dl>
+            <div className="max-w-3xl">
+              <Facts facts={Object.entries(DEFINITIONS)} />
+            </div>
           </Disclosure>
         </div>
       </div>

@@ -15,7 +15,7 @@ import { openTerminal, takeOver } from '../terminals/actions.ts'
 import { confirm } from '../ui/confirm.tsx'
 import { openExternal } from '../ui/external-link.tsx'
 import { cleanUp, forceIfAsked } from '../ui/force-if-asked.ts'
-import { reportFailure } from '../ui/report-failure.ts'
+import { offerUndo } from '../ui/undo.ts'
 import type { DialogId } from './item-dialogs.tsx'
 import type { ItemCommandId } from './offers.ts'
 
@@ -97,11 +97,10 @@ async function thenNextInInbox(item: ItemDetail, act: () => Promise<unknown>): P
 /** A single key makes these, so each can be taken back. */
 async function decide(item: ItemDetail, outcome: string, act: () => Promise<unknown>): Promise<void> {
   await thenNextInInbox(item, act)
-  const undo = (): unknown =>
-    client
-      .command(item.id, 'status', { status: item.status })
-      .then(() => navigate(itemPath(item.id)), reportFailure)
-  toast(`${item.number} ${outcome}`, { action: { label: 'Undo', onClick: undo } })
+  offerUndo(`${item.number} ${outcome}`, async () => {
+    await client.command(item.id, 'status', { status: item.status })
+    navigate(itemPath(item.id))
+  })
 }
 
 async function handOver(item: ItemDetail, outcome: string, act: () => Promise<unknown>): Promise<void> {

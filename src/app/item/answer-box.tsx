@@ -4,13 +4,13 @@ import { type ReactNode, useRef } from 'react'
 import type { ItemDetail } from '../../protocol/items.ts'
 import { formatTime } from '../../protocol/text.ts'
 import { CommandButton } from '../commands/command-button.tsx'
-import { isSubmit } from '../commands/keys.ts'
 import { useCommands } from '../commands/registry.ts'
 import { plans } from '../daemon/plans.ts'
 import { clearDraft, discardDraft, useDraft } from '../state/drafts.ts'
 import { Button } from '../ui/button.tsx'
 import { Failure } from '../ui/callout.tsx'
 import { Markdown } from '../ui/markdown.tsx'
+import { onSubmitKey } from '../ui/submit-key.ts'
 import { TextArea } from '../ui/text-input.tsx'
 import { Tooltip } from '../ui/tooltip.tsx'
 import { isAsking } from './offers.ts'
@@ -60,7 +60,7 @@ export function AnswerBox({ item }: { item: ItemDetail }): ReactNode {
           className="max-h-48 min-h-14"
           value={text}
           onChange={(event) => setText(event.target.value || undefined)}
-          onKeyDown={(event) => isSubmit(event) && submit()}
+          onKeyDown={onSubmitKey(submit)}
         />
         {isLeftOver ? (
           <Button onClick={() => discardDraft(key)}>Discard</Button>

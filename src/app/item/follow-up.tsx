@@ -1,7 +1,6 @@
 import { useMutation } from '@tanstack/react-query'
 import { type ReactNode, useEffect, useRef, useState } from 'react'
 import type { ItemDetail } from '../../protocol/items.ts'
-import { isSubmit } from '../commands/keys.ts'
 import { useCommands } from '../commands/registry.ts'
 import { client } from '../daemon/client.ts'
 import { clearDraft, useDraft } from '../state/drafts.ts'
@@ -9,6 +8,7 @@ import { itemPath, navigate } from '../state/route.ts'
 import { Button } from '../ui/button.tsx'
 import { Failure } from '../ui/callout.tsx'
 import { Kbd } from '../ui/kbd.tsx'
+import { onSubmitKey } from '../ui/submit-key.ts'
 import { TextArea } from '../ui/text-input.tsx'
 import { offersFor } from './offers.ts'
 import { useSelection } from './selection-draft.ts'
@@ -54,7 +54,7 @@ export function FollowUp({ item, isShown }: { item: ItemDetail; isShown: boolean
           className="max-h-48 py-[3px]"
           value={text}
           onChange={(event) => setText(event.target.value || undefined)}
-          onKeyDown={(event) => isSubmit(event) && submit()}
+          onKeyDown={onSubmitKey(submit)}
         />
         <Button disabled={!canSend || !text.trim()} isBusy={send.isPending} onClick={submit}>
           Send <Kbd keys="mod+enter" />

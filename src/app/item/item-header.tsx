@@ -1,17 +1,16 @@
-import { Ellipsis, X } from 'lucide-react'
+import { Ellipsis } from 'lucide-react'
 import { Fragment, type ReactNode } from 'react'
 import type { ItemDetail } from '../../protocol/items.ts'
 import { formatCost } from '../../protocol/text.ts'
 import { STATUS_NAMES } from '../../protocol/values.ts'
-import { CommandButton } from '../commands/command-button.tsx'
-import { runCommand } from '../commands/registry.ts'
-import { COMMANDS, type CommandId } from '../commands/table.ts'
+import { CommandButton, CommandMenuItem } from '../commands/command-button.tsx'
+import type { CommandId } from '../commands/table.ts'
 import { ProjectMark } from '../frame/project-mark.tsx'
 import type { ItemTab } from '../state/route.ts'
 import { IconButton } from '../ui/button.tsx'
-import { Callout } from '../ui/callout.tsx'
+import { Failure } from '../ui/callout.tsx'
 import { ExternalLink } from '../ui/external-link.tsx'
-import { Menu, MenuItem, MenuSeparator } from '../ui/menu.tsx'
+import { Menu, MenuSeparator } from '../ui/menu.tsx'
 import { Spinner } from '../ui/spinner.tsx'
 import { StatusIcon } from '../ui/status-icon.tsx'
 import { ItemDialogs } from './item-dialogs.tsx'
@@ -83,9 +82,7 @@ export function ItemHeader({ item, tab }: { item: ItemDetail; tab: ItemTab }): R
             {inMenu.map((id, index) => (
               <Fragment key={id}>
                 {index > 0 && groupOf(id) !== groupOf(inMenu[index - 1]) && <MenuSeparator />}
-                <MenuItem keys={COMMANDS[id].keys} onSelect={() => runCommand(id)}>
-                  {COMMANDS[id].title}
-                </MenuItem>
+                <CommandMenuItem command={id} />
               </Fragment>
             ))}
           </Menu>
@@ -97,18 +94,7 @@ export function ItemHeader({ item, tab }: { item: ItemDetail; tab: ItemTab }): R
       >
         {item.displayName ?? item.title}
       </h1>
-      {error && (
-        <Callout
-          tone="red"
-          text={error.message}
-          className="mt-2"
-          action={
-            <IconButton label="Dismiss" onClick={dismissError}>
-              <X />
-            </IconButton>
-          }
-        />
-      )}
+      <Failure error={error} onDismiss={dismissError} className="mt-2" />
       <ItemDialogs item={item} />
     </header>
   )

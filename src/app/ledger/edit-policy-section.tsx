@@ -4,11 +4,11 @@ import { type EditPolicy, editHook, editPolicyOf, type HookStatus } from '../../
 import { formatBytes } from '../../protocol/text.ts'
 import { client } from '../daemon/client.ts'
 import { useLedgerQuery } from '../daemon/ledger.ts'
-import { reportFailure } from '../shell/report-failure.ts'
 import { Button } from '../ui/button.tsx'
 import { Failure } from '../ui/callout.tsx'
 import { Code } from '../ui/code.tsx'
 import { Facts } from '../ui/facts.tsx'
+import { reportFailure } from '../ui/report-failure.ts'
 import { Row, Rows } from '../ui/rows.tsx'
 import { Section } from '../ui/section.tsx'
 

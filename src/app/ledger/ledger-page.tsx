@@ -77,9 +77,12 @@ export default function LedgerPage({ view }: { view: string }): ReactNode {
   const open = VIEWS.find(({ id }) => id === view) ?? VIEWS[0]
   return (
     <>
-      <header className="shrink-0 border-b px-8 pt-11">
-        <h1 className="font-semibold text-xl tracking-tight">Ledger</h1>
-        <nav aria-label="Ledger" className="mt-2 flex gap-5 overflow-x-auto">
+      <header className="shrink-0 border-b px-8 pt-3">
+        <h1 className="font-semibold text-lg tracking-tight">Ledger</h1>
+        <p className="text-muted">
+          Every Attempt and every command given to Helm, with what proves its result.
+        </p>
+        <nav aria-label="Ledger" className="mt-1 flex gap-5 overflow-x-auto">
           {VIEWS.map(({ id, title, count }) => (
             <a
               key={id}

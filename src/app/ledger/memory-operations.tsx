@@ -9,13 +9,13 @@ import {
 import { shortId } from '../../protocol/ledger/tasks.ts'
 import { formatTime, inlineCode } from '../../protocol/text.ts'
 import { memory } from '../daemon/ledger.ts'
-import { reportFailure } from '../shell/report-failure.ts'
 import { Badge } from '../ui/badge.tsx'
 import { Button } from '../ui/button.tsx'
 import { Code } from '../ui/code.tsx'
 import { confirm } from '../ui/confirm.tsx'
 import { Facts } from '../ui/facts.tsx'
 import { Link } from '../ui/link.tsx'
+import { reportFailure } from '../ui/report-failure.ts'
 import { FoldedRow, FoldedRows } from './folded-rows.tsx'
 
 /** One that waits for review begins unfolded where `isForReview`. */

@@ -2,23 +2,30 @@ import { useMutation } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import { toast } from 'sonner'
 import { checkpointClient, type RestorePreview } from '../../protocol/ledger/checkpoints.ts'
-import { listSome, plural } from '../../protocol/text.ts'
+import { plural } from '../../protocol/text.ts'
 import { client } from '../daemon/client.ts'
 import { readAgain } from '../daemon/query-client.ts'
 import { Button } from '../ui/button.tsx'
 import { confirm } from '../ui/confirm.tsx'
 import { reportFailure } from '../ui/report-failure.ts'
+import { offerUndo } from '../ui/undo.ts'
 
 export const checkpoints = checkpointClient(client.call)
 
+const NAMED_PATHS = 3
+const VERBS = [
+  ['overwrite', 'Overwrites'],
+  ['bring_back', 'Brings back'],
+  ['remove', 'Removes'],
+] as const
+
 function describeChanges(preview: RestorePreview): string[] {
-  const verbs = { overwrite: 'Overwrites', bring_back: 'Brings back', remove: 'Removes' }
-  return (['overwrite', 'bring_back', 'remove'] as const)
-    .filter((change) => preview.counts[change] > 0)
-    .map(
-      (change) =>
-        `${verbs[change]} ${plural(preview.counts[change], 'path')}: ${listSome(preview[change].slice(0, 3))}${preview.counts[change] > 3 ? ', …' : ''}`,
-    )
+  return VERBS.flatMap(([change, verb]) => {
+    const count = preview.counts[change]
+    if (count === 0) return []
+    const paths = preview[change].slice(0, NAMED_PATHS).join(', ')
+    return `${verb} ${plural(count, 'path')}: ${paths}${count > NAMED_PATHS ? ', …' : ''}`
+  })
 }
 
 async function restore(id: string): Promise<void> {
@@ -38,9 +45,7 @@ async function restore(id: string): Promise<void> {
   if (!isSure) return
   const { replaced } = await checkpoints.restore(id, true)
   readAgain({ queryKey: ['ledger'] })
-  toast.success('Restored', {
-    action: { label: 'Undo', onClick: () => restore(replaced.checkpoint_id).catch(reportFailure) },
-  })
+  offerUndo('Restored', () => restore(replaced.checkpoint_id))
 }
 
 /** Shows what would change, and asks, before it changes anything. */

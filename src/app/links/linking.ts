@@ -2,7 +2,7 @@ import { toast } from 'sonner'
 import type { Card } from '../../protocol/cards.ts'
 import { isArchived, useBoard } from '../daemon/board.ts'
 import { plans } from '../daemon/plans.ts'
-import { reportFailure } from '../ui/report-failure.ts'
+import { offerUndo } from '../ui/undo.ts'
 
 type Named = Pick<Card, 'id' | 'number'>
 
@@ -23,7 +23,5 @@ export async function addLink(item: Named, blocker: Named): Promise<void> {
 /** One click does it, so it can be taken back. */
 export async function removeLink(item: Named, blocker: Named): Promise<void> {
   await plans.unlink(item.id, blocker.id)
-  toast(`${item.number} no longer waits for ${blocker.number}`, {
-    action: { label: 'Undo', onClick: () => addLink(item, blocker).catch(reportFailure) },
-  })
+  offerUndo(`${item.number} no longer waits for ${blocker.number}`, () => addLink(item, blocker))
 }

@@ -41,8 +41,10 @@ export async function addDraftFiles(chosen: File[]): Promise<void> {
   const all = [...useDraftFiles.getState().map(({ file }) => file), ...chosen]
   const bytes = all.reduce((sum, { size }) => sum + size, 0)
   if (all.length > LIMITS.attachments) throw new Error(`An Item takes up to ${LIMITS.attachments} files.`)
-  if (bytes > LIMITS.attachmentBytes)
-    throw new Error(`That would be ${formatBytes(bytes)} of files, and an Item takes 25 MiB.`)
+  if (bytes > LIMITS.attachmentBytes) {
+    const limit = formatBytes(LIMITS.attachmentBytes)
+    throw new Error(`That would be ${formatBytes(bytes)} of files, and an Item takes ${limit}.`)
+  }
   const copies = await Promise.all(chosen.map(copyOf))
   setDraftFiles([...useDraftFiles.getState(), ...copies])
 }
@@ -52,20 +54,4 @@ async function copyOf(file: File): Promise<DraftFile> {
     throw new Error(`${file.name} could not be read. A folder can't be attached.`)
   })
   return { id: newId(), file: new File([content], file.name, { type: file.type }) }
-}
-
-export function encodeFile({
-  file,
-}: DraftFile): Promise<{ name: string; contentType: string; dataBase64: string }> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader()
-    reader.onload = () =>
-      resolve({
-        name: file.name,
-        contentType: file.type,
-        dataBase64: String(reader.result).replace(/^data:[^,]*,?/, ''),
-      })
-    reader.onerror = () => reject(reader.error)
-    reader.readAsDataURL(file)
-  })
 }

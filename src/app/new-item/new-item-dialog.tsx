@@ -1,16 +1,8 @@
 import { useIsMutating, useMutation } from '@tanstack/react-query'
 import { clsx } from 'clsx'
 import { Paperclip } from 'lucide-react'
-import {
-  type ClipboardEvent,
-  type DragEvent,
-  type KeyboardEvent,
-  type ReactNode,
-  useRef,
-  useState,
-} from 'react'
+import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useRef } from 'react'
 import { LIMITS } from '../../protocol/values.ts'
-import { isSubmit } from '../commands/keys.ts'
 import { useBoard } from '../daemon/board.ts'
 import { useProjectSlugs } from '../daemon/queries.ts'
 import { ProjectMark } from '../frame/project-mark.tsx'
@@ -20,8 +12,10 @@ import { itemPath, navigate } from '../state/route.ts'
 import { IconButton } from '../ui/button.tsx'
 import { Failure } from '../ui/callout.tsx'
 import { Dialog } from '../ui/dialog.tsx'
+import { useFileDrop } from '../ui/files.ts'
 import { Picker } from '../ui/picker.tsx'
 import { Segmented } from '../ui/segmented.tsx'
+import { onSubmitKey } from '../ui/submit-key.ts'
 import { Blockers } from './blockers.tsx'
 import { addDraftFiles, useDraftFiles } from './draft-files.ts'
 import { FileList } from './file-list.tsx'
@@ -56,9 +50,9 @@ export function NewItemDialog({ onClose }: { onClose(): void }): ReactNode {
     setDraft({ ...stored, projectSlug: projectSlug ?? stored.projectSlug, ...changes })
   const firstWay = draft.ways[0] ?? FIRST_WAY
   const chooser = useRef<HTMLInputElement>(null)
-  const [isDragging, setDragging] = useState(false)
 
   const attach = useMutation({ mutationFn: addDraftFiles })
+  const drop = useFileDrop(isLoop(draft) ? undefined : attach.mutate)
   const create = useMutation({
     mutationKey: [DRAFT_KEY],
     mutationFn: (run: Run) => fileItem(draft, files, run),
@@ -76,9 +70,7 @@ export function NewItemDialog({ onClose }: { onClose(): void }): ReactNode {
   const mainRun = projectSlug === null ? undefined : soonestRun
   const submit = (run: Run): unknown => isEmpty || isSending || attach.isPending || create.mutate(run)
 
-  function onKeyDown(event: KeyboardEvent): void {
-    if (!isSubmit(event)) return
-    event.preventDefault()
+  function submitByKey(event: KeyboardEvent): void {
     if (projectSlug === null || event.altKey) submit(undefined)
     else submit(event.shiftKey ? 'queue' : mainRun)
   }
@@ -90,24 +82,14 @@ export function NewItemDialog({ onClose }: { onClose(): void }): ReactNode {
     attach.mutate([...event.clipboardData.files])
   }
 
-  function onDrag(event: DragEvent): void {
-    if (!event.dataTransfer.types.includes('Files')) return
-    event.preventDefault()
-    if (isLoop(draft)) return
-    setDragging(event.type === 'dragover')
-    if (event.type === 'drop') attach.mutate([...event.dataTransfer.files])
-  }
-
   return (
     <Dialog title="New Item" isBare onClose={onClose}>
       <form
         onSubmit={(event) => event.preventDefault()}
-        onKeyDown={onKeyDown}
+        onKeyDown={onSubmitKey(submitByKey)}
         onPaste={isLoop(draft) ? undefined : onPaste}
-        onDragOver={onDrag}
-        onDragLeave={onDrag}
-        onDrop={onDrag}
-        className={clsx('rounded-xl', isDragging && 'bg-blue/10 outline-dashed outline-2 outline-blue')}
+        {...drop.props}
+        className={clsx('rounded-xl', drop.isDragging && 'bg-blue/10 outline-dashed outline-2 outline-blue')}
       >
         <div className="flex flex-col gap-3 p-5">
           <input

@@ -6,7 +6,8 @@ import { client } from '../daemon/client.ts'
 import type { SolverChoice } from '../item/execution-setup.tsx'
 import { loopRequestOf } from '../plan/loop-settings.tsx'
 import { setDraft, useDrafts } from '../state/drafts.ts'
-import { type DraftFile, encodeFile, removeDraftFiles } from './draft-files.ts'
+import { readBase64 } from '../ui/files.ts'
+import { type DraftFile, removeDraftFiles } from './draft-files.ts'
 import { type LoopDraft, NEW_LOOP } from './loop-fields.tsx'
 import { FIRST_WAY, type Way } from './ways.tsx'
 
@@ -91,6 +92,12 @@ async function describeTask(draft: NewItemDraft, files: DraftFile[]): Promise<Cr
       ? { variants, solverWorkspace: 'worktree' }
       : { ...variants[0], solverWorkspace: draft.workspace }),
   }
+}
+
+async function encodeFile({
+  file,
+}: DraftFile): Promise<Record<'name' | 'contentType' | 'dataBase64', string>> {
+  return { name: file.name, contentType: file.type, dataBase64: await readBase64(file) }
 }
 
 function describeLoop({

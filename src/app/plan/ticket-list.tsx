@@ -4,6 +4,7 @@ import type { Ticket, TicketView } from '../../protocol/plans.ts'
 import { listSome } from '../../protocol/text.ts'
 import { itemPath } from '../state/route.ts'
 import { ExternalLink } from '../ui/external-link.tsx'
+import { Link } from '../ui/link.tsx'
 
 const LOOKS: Record<Ticket['state'], [Icon: LucideIcon, label: string, className: string]> = {
   agent: [Bot, 'For an agent', 'text-muted'],
@@ -42,9 +43,9 @@ export function TicketList({ tickets }: { tickets: TicketView[] }): ReactNode {
               {state !== 'done' && blockedBy.length > 0 && `after ${listSome(blockedBy.map(shorten), 3)}`}
             </span>
             {item ? (
-              <a href={`#${itemPath(item.id)}`} className="text-blue text-xs hover:underline">
+              <Link to={itemPath(item.id)} className="text-xs">
                 {item.number}
-              </a>
+              </Link>
             ) : (
               <span className={`text-xs ${className}`}>{label}</span>
             )}

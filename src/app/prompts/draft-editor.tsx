@@ -3,7 +3,6 @@ import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react'
 import { codeOf } from '../../protocol/errors.ts'
 import { type Draft, PROMPT_LIMITS } from '../../protocol/prompts.ts'
 import type { TerminalView } from '../../protocol/terminals.ts'
-import { isSubmit } from '../commands/keys.ts'
 import { clearDraft, discardDraft, useDraft } from '../state/drafts.ts'
 import { Button } from '../ui/button.tsx'
 import { Failure } from '../ui/callout.tsx'
@@ -11,6 +10,7 @@ import { focusAtEnd } from '../ui/caret.ts'
 import { Dialog } from '../ui/dialog.tsx'
 import { Field } from '../ui/field.tsx'
 import { Kbd } from '../ui/kbd.tsx'
+import { isSubmit } from '../ui/submit-key.ts'
 import { TextArea, TextInput } from '../ui/text-input.tsx'
 import { applyDraft, deleteDraft } from './draft-actions.ts'
 import { promptClient, shown } from './queries.ts'
@@ -53,7 +53,7 @@ export function DraftEditor({ terminal, draft, onClose }: Props): ReactNode {
     if (!isEmpty && !isBusy) save.mutate(undefined, { onSuccess: onClose })
   }
   function cancel(): void {
-    if (unsaved) discardDraft(key)
+    discardDraft(key)
     onClose()
   }
   function onKeyDown(event: KeyboardEvent): void {

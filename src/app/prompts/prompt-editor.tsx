@@ -1,10 +1,9 @@
 import { useMutation } from '@tanstack/react-query'
-import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react'
+import { type ReactNode, useRef, useState } from 'react'
 import { flushSync } from 'react-dom'
 import { toast } from 'sonner'
 import { escapeSequence, stepsOf } from '../../protocol/sequence.ts'
 import type { TerminalView } from '../../protocol/terminals.ts'
-import { isSubmit } from '../commands/keys.ts'
 import { clearDraft, useDraft } from '../state/drafts.ts'
 import { newId } from '../state/new-id.ts'
 import { Button } from '../ui/button.tsx'
@@ -13,6 +12,7 @@ import { focusAtEnd } from '../ui/caret.ts'
 import { Dialog } from '../ui/dialog.tsx'
 import { Field } from '../ui/field.tsx'
 import { Kbd } from '../ui/kbd.tsx'
+import { onSubmitKey } from '../ui/submit-key.ts'
 import { Switch } from '../ui/switch.tsx'
 import { TextArea } from '../ui/text-input.tsx'
 import { EarlierPrompts } from './earlier-prompts.tsx'
@@ -55,11 +55,6 @@ export function PromptEditor({ terminal, onClose }: { terminal: TerminalView; on
   function send(): void {
     if (!isEmpty && !isBusy) sending.send('prompt')
   }
-  function onKeyDown(event: KeyboardEvent): void {
-    if (!isSubmit(event) || event.nativeEvent.isComposing) return
-    event.preventDefault()
-    send()
-  }
   function takeUp(earlier: Unsent): void {
     flushSync(() => fillEditor(terminal.id, earlier))
     focusAtEnd(box.current)
@@ -78,7 +73,7 @@ export function PromptEditor({ terminal, onClose }: { terminal: TerminalView; on
   return (
     <Dialog title={`Prompt for ${terminal.label}`} onClose={onClose} onOpen={() => focusAtEnd(box.current)}>
       {/* biome-ignore lint/a11y/noStaticElementInteractions: the key that sends works on every control inside */}
-      <div onKeyDown={onKeyDown} className="flex flex-col gap-3">
+      <div onKeyDown={onSubmitKey(send)} className="flex flex-col gap-3">
         <TextArea
           ref={box}
           aria-label="Prompt"

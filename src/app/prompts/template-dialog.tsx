@@ -2,7 +2,7 @@ import { useMutation } from '@tanstack/react-query'
 import { type ReactNode, useState } from 'react'
 import { contentsOf, type ListedNode, PROMPT_LIMITS } from '../../protocol/prompts.ts'
 import { problemWith } from '../settings/setting.ts'
-import { clearDraft, discardDraft, useDraft } from '../state/drafts.ts'
+import { clearDraft, useDraft } from '../state/drafts.ts'
 import { Failure } from '../ui/callout.tsx'
 import { Field } from '../ui/field.tsx'
 import { FormDialog } from '../ui/form-dialog.tsx'
@@ -63,10 +63,6 @@ export function TemplateDialog({ subject, onSaved, onClose }: Props): ReactNode 
       },
     })
   }
-  function cancel(): void {
-    if (changes && !isFromEditor) discardDraft(key)
-    onClose()
-  }
 
   const ownBranch = existing ? [existing, ...contentsOf(nodes, existing)].map(({ id }) => id) : []
   const folders = nodes.filter(({ id, kind }) => kind === 'folder' && !ownBranch.includes(id))
@@ -78,7 +74,7 @@ export function TemplateDialog({ subject, onSaved, onClose }: Props): ReactNode 
       onClose={onClose}
       isSaving={save.isPending}
       onSave={submit}
-      onCancel={cancel}
+      draftKey={isFromEditor ? undefined : key}
     >
       <Field label="Name" error={nameProblem}>
         {(control) => (

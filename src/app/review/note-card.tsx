@@ -2,13 +2,14 @@ import { useMutation } from '@tanstack/react-query'
 import { Pencil, Trash2 } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react'
 import { shortCommit } from '../../protocol/text.ts'
-import { isSubmit } from '../commands/keys.ts'
 import { useDraft } from '../state/drafts.ts'
 import { Badge } from '../ui/badge.tsx'
 import { Button, IconButton } from '../ui/button.tsx'
 import { Failure } from '../ui/callout.tsx'
+import { focusAtEnd } from '../ui/caret.ts'
 import { Kbd } from '../ui/kbd.tsx'
 import { Markdown } from '../ui/markdown.tsx'
+import { isSubmit } from '../ui/submit-key.ts'
 import { TextArea } from '../ui/text-input.tsx'
 import { describeSpan } from './lines.ts'
 import { cancelEdit, deleteNote, editNote, type Note, saveNote, textKey, useFocusRequest } from './notes.ts'
@@ -71,8 +72,7 @@ function Editor({
   const wantsFocus = useFocusRequest((id) => id === note.id)
   useEffect(() => {
     if (!wantsFocus) return
-    box.current?.focus()
-    box.current?.setSelectionRange(box.current.value.length, box.current.value.length)
+    focusAtEnd(box.current)
     useFocusRequest.setState(null, true)
   }, [wantsFocus])
 

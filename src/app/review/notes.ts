@@ -1,12 +1,11 @@
 import { useMemo } from 'react'
-import { toast } from 'sonner'
 import { create } from 'zustand'
 import type { ItemDiff } from '../../protocol/items.ts'
 import type { LineComment } from '../../protocol/review.ts'
 import { client } from '../daemon/client.ts'
 import { setDraft, useDraft, useDrafts } from '../state/drafts.ts'
 import { newId } from '../state/new-id.ts'
-import { reportFailure } from '../ui/report-failure.ts'
+import { offerUndo } from '../ui/undo.ts'
 import type { ChangedFile } from './files.ts'
 import { excerptOf, type Span, textAt } from './lines.ts'
 import { updateReview } from './use-changes.ts'
@@ -71,7 +70,7 @@ export function closeEditor(itemId: string, note: Note): void {
 export function cancelEdit(itemId: string, note: Note, text: string): void {
   closeEditor(itemId, note)
   if (text.trim() === (note.body ?? '').trim()) return
-  toast('Draft discarded', { action: { label: 'Undo', onClick: () => keepEdit(itemId, note, text) } })
+  offerUndo('Draft discarded', () => keepEdit(itemId, note, text))
 }
 
 async function add(itemId: string, note: Note, body: string): Promise<void> {
@@ -94,8 +93,7 @@ export async function deleteNote(itemId: string, note: Note): Promise<void> {
   const review = await client.removeComment(itemId, note.id)
   updateReview(itemId, () => review)
   closeEditor(itemId, note)
-  const undo = (): unknown => add(itemId, note, note.body ?? '').catch(reportFailure)
-  toast('Comment deleted', { action: { label: 'Undo', onClick: undo } })
+  offerUndo('Comment deleted', () => add(itemId, note, note.body ?? ''))
 }
 
 /** Whether the diff has the very lines that the note is about, so that it can stand under them. */

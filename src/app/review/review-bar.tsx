@@ -1,11 +1,10 @@
 import { useMutation } from '@tanstack/react-query'
 import { Check } from 'lucide-react'
-import { type KeyboardEvent, type ReactNode, useRef } from 'react'
+import { type ReactNode, useRef } from 'react'
 import type { ItemDetail } from '../../protocol/items.ts'
 import type { Review } from '../../protocol/review.ts'
 import { plural } from '../../protocol/text.ts'
 import { CommandButton } from '../commands/command-button.tsx'
-import { isSubmit } from '../commands/keys.ts'
 import { runCommand, useCommands } from '../commands/registry.ts'
 import { client } from '../daemon/client.ts'
 import { offersFor } from '../item/offers.ts'
@@ -15,6 +14,7 @@ import { Badge } from '../ui/badge.tsx'
 import { Button } from '../ui/button.tsx'
 import { Failure } from '../ui/callout.tsx'
 import { confirm } from '../ui/confirm.tsx'
+import { onSubmitKey } from '../ui/submit-key.ts'
 import { TextArea } from '../ui/text-input.tsx'
 import { closeEditor } from './notes.ts'
 import { updateReview } from './use-changes.ts'
@@ -68,12 +68,6 @@ export function ReviewBar({ item, review, head, unsaved, onEnded }: ReviewBarPro
     'review.finish': !hasRequests && !isReviewed && (() => end.isPending || end.mutate(finish)),
   })
 
-  function onKeyDown(event: KeyboardEvent): void {
-    if (!isSubmit(event)) return
-    event.preventDefault()
-    runCommand('review.send')
-  }
-
   return (
     <section aria-label="Your review" className="shrink-0 border-t px-8 py-2">
       <Failure className="mb-2" error={end.error} />
@@ -93,7 +87,7 @@ export function ReviewBar({ item, review, head, unsaved, onEnded }: ReviewBarPro
           className="max-h-48 py-[3px]"
           value={message}
           onChange={(event) => setMessage(event.target.value || undefined)}
-          onKeyDown={onKeyDown}
+          onKeyDown={onSubmitKey(() => runCommand('review.send'))}
         />
         <CommandButton command="review.send" isBusy={end.isPending}>
           Send to agent

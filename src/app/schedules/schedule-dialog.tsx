@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query'
-import type { KeyboardEvent, ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { HelmError } from '../../protocol/errors.ts'
 import {
   ACTION_LABELS,
@@ -7,7 +7,6 @@ import {
   type Schedule,
   type ScheduleAction,
 } from '../../protocol/schedules.ts'
-import { isSubmit } from '../commands/keys.ts'
 import { useBoard } from '../daemon/board.ts'
 import { useConfig } from '../daemon/queries.ts'
 import { queryClient } from '../daemon/query-client.ts'
@@ -20,6 +19,7 @@ import { Callout, Failure } from '../ui/callout.tsx'
 import { Dialog } from '../ui/dialog.tsx'
 import { Field } from '../ui/field.tsx'
 import { Segmented } from '../ui/segmented.tsx'
+import { onSubmitKey } from '../ui/submit-key.ts'
 import { TextArea, TextInput } from '../ui/text-input.tsx'
 import { ActionFields } from './action-fields.tsx'
 import { CadenceFields } from './cadence-fields.tsx'
@@ -107,11 +107,6 @@ export function ScheduleDialog({
     // The last refusal was of another action's fields.
     if (save.isError) save.reset()
   }
-  function onKeyDown(event: KeyboardEvent): void {
-    if (!isSubmit(event)) return
-    event.preventDefault()
-    submit()
-  }
   const text = (key: 'name' | 'description' | 'prompt') => ({
     value: form[key],
     onChange: ({ target }: { target: { value: string } }) => change({ [key]: target.value }),
@@ -120,7 +115,7 @@ export function ScheduleDialog({
   return (
     <Dialog title={schedule ? 'Edit the schedule' : 'New schedule'} width="wide" onClose={onClose}>
       {/* biome-ignore lint/a11y/noStaticElementInteractions: it only hears the key that saves */}
-      <div className="flex flex-col gap-4" onKeyDown={onKeyDown}>
+      <div className="flex flex-col gap-4" onKeyDown={onSubmitKey(submit)}>
         <div className="grid gap-x-8 gap-y-5 lg:grid-cols-[minmax(0,1fr)_25rem]">
           <div className="flex flex-col gap-3">
             <Field label="Name" isStacked error={problemWith(error, 'name')}>

@@ -6,7 +6,7 @@ import { useSchedules } from '../daemon/schedules.ts'
 import { navigate } from '../state/route.ts'
 import { Button } from '../ui/button.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
-import { Header } from '../ui/header.tsx'
+import { PageBar } from '../ui/header.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { Page, Section } from '../ui/section.tsx'
 import { History } from './history.tsx'
@@ -48,14 +48,14 @@ function All({ enabled, schedules, runs }: ScheduleOverview): ReactNode {
   const archived = schedules.filter(({ archivedAt }) => archivedAt)
   return (
     <>
-      <Header title="Schedules" facts={null}>
+      <PageBar title="Schedules">
         {enabled && schedules.length > 0 && (
           <Button variant="quiet" onClick={() => turnSchedules(false)}>
             Turn all off
           </Button>
         )}
         <CommandButton command="app.newSchedule" />
-      </Header>
+      </PageBar>
       <Page>
         {!enabled && <OffNotice />}
         {runs.length > 0 && <RunList label="Current runs" runs={runs} namesSchedule />}

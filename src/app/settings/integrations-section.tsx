@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import type { PiIntegration } from '../../protocol/terminals.ts'
 import { terminalClient } from '../daemon/terminals.ts'
-import { Button } from '../ui/button.tsx'
+import { RefreshButton } from '../ui/button.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { type Outcome, OutcomeIcon } from '../ui/outcome-icon.tsx'
 import { Prose } from '../ui/prose.tsx'
@@ -28,9 +28,7 @@ export function IntegrationsSection(): ReactNode {
         title="Agent integrations"
         text="A terminal shows that its agent works, or waits for you, only when the agent says so. Helm changes none of their files."
       >
-        <Button variant="quiet" isBusy={query.isFetching} onClick={() => query.refetch()}>
-          Check again
-        </Button>
+        <RefreshButton isBusy={query.isFetching} onClick={() => query.refetch()} />
       </Heading>
       <Loaded query={query}>
         {({ pi }) => (

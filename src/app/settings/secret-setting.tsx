@@ -1,10 +1,10 @@
-import { Check } from 'lucide-react'
 import { type ReactNode, useRef } from 'react'
 import { Button } from '../ui/button.tsx'
 import { confirm } from '../ui/confirm.tsx'
 import { Field } from '../ui/field.tsx'
 import { TextInput } from '../ui/text-input.tsx'
 import { type Setting, useSaving } from './setting.ts'
+import { Saved } from './text-settings.tsx'
 
 interface Props {
   label: string
@@ -36,12 +36,7 @@ export function SecretSetting({ label, hint, placeholder, setting }: Props): Rea
       save(undefined)
   }
 
-  const note = status === 'success' && (
-    <>
-      <Check aria-hidden className="text-green" />
-      Saved
-    </>
-  )
+  const note = status === 'success' && <Saved />
   return (
     <Field label={label} hint={hint} error={problem} note={note}>
       {(control) => (

@@ -1,8 +1,8 @@
 import { Check } from 'lucide-react'
 import { type ChangeEvent, type KeyboardEvent, type ReactNode, useState } from 'react'
-import { isSubmit } from '../commands/keys.ts'
 import { clearDraft, discardDraft, useDraft } from '../state/drafts.ts'
 import { type ControlProps, Field } from '../ui/field.tsx'
+import { isSubmit } from '../ui/submit-key.ts'
 import { TextArea, TextInput } from '../ui/text-input.tsx'
 import { type Setting, useSaving } from './setting.ts'
 
@@ -86,7 +86,7 @@ function TypedSetting(props: TypedSettingProps): ReactNode {
   )
 }
 
-function Saved(): ReactNode {
+export function Saved(): ReactNode {
   return (
     <>
       <Check aria-hidden className="text-green" />

@@ -6,6 +6,7 @@ import { itemPath } from '../state/route.ts'
 import { Badge } from '../ui/badge.tsx'
 import { Callout } from '../ui/callout.tsx'
 import { Copyable } from '../ui/copyable.tsx'
+import { Link } from '../ui/link.tsx'
 import { OutcomeIcon } from '../ui/outcome-icon.tsx'
 import { Row, Rows } from '../ui/rows.tsx'
 import { Section } from '../ui/section.tsx'
@@ -85,9 +86,9 @@ function WorkerRow({ worker }: { worker: WorkerView }): ReactNode {
         <span className="flex flex-wrap gap-x-2">
           {problem ?? describeWorkerAgents(agents)}
           {items.map((number) => (
-            <a key={number} href={`#${itemPath(number)}`} className="rounded underline hover:text-ink">
+            <Link key={number} to={itemPath(number)}>
               {number}
-            </a>
+            </Link>
           ))}
         </span>
       }

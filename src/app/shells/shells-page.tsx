@@ -6,7 +6,7 @@ import { client } from '../daemon/client.ts'
 import { navigate } from '../state/route.ts'
 import { Button } from '../ui/button.tsx'
 import { Callout, Failure } from '../ui/callout.tsx'
-import { Header } from '../ui/header.tsx'
+import { PageBar } from '../ui/header.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { reportFailure } from '../ui/report-failure.ts'
 import { Page } from '../ui/section.tsx'
@@ -32,13 +32,13 @@ export default function ShellsPage({ dialog, runId }: { dialog: string; runId: s
   }
   return (
     <>
-      <Header title="Shells" facts={null}>
+      <PageBar title="Shells">
         <Button variant="quiet" onClick={() => askHostsAgain().catch(reportFailure)}>
           Refresh
         </Button>
         <CommandButton command="app.runOnHost">Run a command…</CommandButton>
         <CommandButton command="app.newShell" />
-      </Header>
+      </PageBar>
       <Page>
         {query.data && <Failure error={query.error} />}
         {query.data?.warnings.map((warning) => (

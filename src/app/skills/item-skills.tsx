@@ -5,6 +5,7 @@ import { readItemSessions } from '../../protocol/skill-client.ts'
 import { describeScore } from '../../protocol/skill-wording.ts'
 import { client } from '../daemon/client.ts'
 import { skillsPath } from '../state/route.ts'
+import { Link } from '../ui/link.tsx'
 import { Section } from '../ui/section.tsx'
 
 /** The skills that the Item's present work was given, and its score. Never its arm. */
@@ -25,9 +26,7 @@ export function ItemSkills({ item }: { item: ItemDetail }): ReactNode {
           .filter((name) => !idle.includes(name))
           .map((name) => (
             <li key={name}>
-              <a href={`#${skillsPath(item.projectSlug ?? '', name)}`} className="text-blue hover:underline">
-                {name}
-              </a>
+              <Link to={skillsPath(item.projectSlug ?? '', name)}>{name}</Link>
             </li>
           ))}
       </ul>

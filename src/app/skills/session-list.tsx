@@ -4,6 +4,7 @@ import { describeSession, formatScore } from '../../protocol/skill-wording.ts'
 import type { ImportedTranscript, SessionSource } from '../../protocol/skills.ts'
 import { formatTime, plural } from '../../protocol/text.ts'
 import { itemPath } from '../state/route.ts'
+import { Link } from '../ui/link.tsx'
 import { Row, Rows } from '../ui/rows.tsx'
 import { Section } from '../ui/section.tsx'
 import { ActionButton } from './action-button.tsx'
@@ -57,9 +58,9 @@ function Session({ session }: { session: SessionRow }): ReactNode {
   const title = (
     <>
       {item && (
-        <a href={`#${itemPath(item.id)}`} className="shrink-0 text-blue hover:underline">
+        <Link to={itemPath(item.id)} className="shrink-0">
           {item.number}
-        </a>
+        </Link>
       )}
       <span className="truncate font-normal">{session.title || (item ? '' : 'A new session')}</span>
     </>

@@ -1,6 +1,6 @@
 import { useCallback } from 'react'
-import { toast } from 'sonner'
 import { create } from 'zustand'
+import { offerUndo } from '../ui/undo.ts'
 import { noteKept, noteUnkept } from './unkept.ts'
 
 const PREFIX = 'helm.draft.'
@@ -48,8 +48,9 @@ export function clearDraft(key: string, sent: unknown): void {
 /** A person's own decision to drop a draft, which they may take back. */
 export function discardDraft(key: string): void {
   const draft = useDrafts.getState()[key]
+  if (draft === undefined) return
   setDraft(key, undefined)
-  toast('Draft discarded', { action: { label: 'Undo', onClick: () => setDraft(key, draft) } })
+  offerUndo('Draft discarded', () => setDraft(key, draft))
 }
 
 export function useDraft<Value>(key: string): [Value | undefined, (value: Value | undefined) => void] {

@@ -23,3 +23,9 @@ export function ActivityMark({ terminal }: { terminal: TerminalView }): ReactNod
     </span>
   )
 }
+
+/** For terminals that are out of sight: that of one which calls, else of one which works. */
+export function LoudestMark({ terminals }: { terminals: TerminalView[] }): ReactNode {
+  const loudest = terminals.find(callOf) ?? terminals.find(isWorking)
+  return loudest && <ActivityMark terminal={loudest} />
+}

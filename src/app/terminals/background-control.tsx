@@ -3,11 +3,10 @@ import { Layers2 } from 'lucide-react'
 import { Popover } from 'radix-ui'
 import { type ReactNode, useState } from 'react'
 import type { TerminalView } from '../../protocol/terminals.ts'
-import { callOf, isWorking } from '../daemon/terminals.ts'
 import { Button } from '../ui/button.tsx'
 import { FLOATING, keepMovedFocus } from '../ui/menu.tsx'
 import { restoreToStrip } from './actions.ts'
-import { ActivityMark } from './activity-mark.tsx'
+import { ActivityMark, LoudestMark } from './activity-mark.tsx'
 import { viewTerminal } from './pane-state.ts'
 
 interface Props {
@@ -21,7 +20,6 @@ export function BackgroundControl({ terminals, viewed }: Props): ReactNode {
   const [isOpen, setOpen] = useState(false)
   if (terminals.length === 0) return null
   const inView = terminals.find(({ id }) => id === viewed?.id)
-  const loudest = terminals.find(callOf) ?? terminals.find(isWorking)
   const then = (act: () => unknown) => (): void => {
     setOpen(false)
     act()
@@ -39,7 +37,7 @@ export function BackgroundControl({ terminals, viewed }: Props): ReactNode {
           <span className="truncate tabular-nums">
             {inView ? `Background: ${inView.label}` : terminals.length}
           </span>
-          {loudest && <ActivityMark terminal={loudest} />}
+          <LoudestMark terminals={terminals} />
         </Button>
       </Popover.Trigger>
       <Popover.Portal>

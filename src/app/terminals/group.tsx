@@ -7,13 +7,13 @@ import {
   type TerminalGroup,
   type TerminalView,
 } from '../../protocol/terminals.ts'
-import { callOf, isWorking, terminalClient } from '../daemon/terminals.ts'
+import { terminalClient } from '../daemon/terminals.ts'
 import { Button } from '../ui/button.tsx'
 import { Failure } from '../ui/callout.tsx'
 import { Dialog } from '../ui/dialog.tsx'
 import { reportFailure } from '../ui/report-failure.ts'
 import { TextInput } from '../ui/text-input.tsx'
-import { ActivityMark } from './activity-mark.tsx'
+import { LoudestMark } from './activity-mark.tsx'
 import { draggable, useDropTarget } from './dragging.ts'
 import { DROP_MARKS } from './tab.tsx'
 
@@ -43,7 +43,6 @@ interface GroupProps {
 export function Group({ group, members, onEdit, children }: GroupProps): ReactNode {
   const { id, name, color, isCollapsed } = group
   const target = useDropTarget((side) => ({ before: members[0].id, group: side === 'after' ? id : null }))
-  const loudest = members.find(callOf) ?? members.find(isWorking)
   return (
     <div style={tinted(color)} className="flex items-center gap-0.5 py-1 shadow-[inset_0_-2px_var(--tint)]">
       <div
@@ -61,7 +60,7 @@ export function Group({ group, members, onEdit, children }: GroupProps): ReactNo
           }}
           className="flex h-6 max-w-32 items-center gap-1.5 rounded-md bg-(--tint)/10 px-2 font-medium text-(--tint) text-xs"
         >
-          {isCollapsed && loudest && <ActivityMark terminal={loudest} />}
+          {isCollapsed && <LoudestMark terminals={members} />}
           <span className="truncate">{name}</span>
           {isCollapsed && <span className="tabular-nums">{members.length}</span>}
         </button>

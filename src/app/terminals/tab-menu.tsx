@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react'
 import type { TerminalGroup, TerminalView } from '../../protocol/terminals.ts'
-import { runCommand } from '../commands/registry.ts'
-import { COMMANDS, type CommandId } from '../commands/table.ts'
+import { CommandMenuItem } from '../commands/command-button.tsx'
 import { useProfiles } from '../daemon/queries.ts'
 import { useCliTypes } from '../daemon/terminals.ts'
 import { MenuChoice, MenuItem, MenuLabel, MenuSeparator } from '../ui/menu.tsx'
@@ -11,14 +10,6 @@ interface Props {
   terminal: TerminalView
   groups: TerminalGroup[]
   onEditGroup(group: TerminalGroup): void
-}
-
-function Command({ id, children }: { id: CommandId; children: ReactNode }): ReactNode {
-  return (
-    <MenuItem keys={COMMANDS[id].keys} onSelect={() => runCommand(id)}>
-      {children}
-    </MenuItem>
-  )
 }
 
 function AgentItems({ terminal }: { terminal: TerminalView }): ReactNode {
@@ -47,16 +38,16 @@ export function TabMenuItems({ terminal, groups, onEditGroup }: Props): ReactNod
     []
   return (
     <>
-      <Command id="terminal.rename">Rename</Command>
-      <Command id="terminal.find">Find</Command>
-      <Command id="terminal.popOut">Pop out</Command>
-      <Command id="terminal.background">
+      <CommandMenuItem command="terminal.rename">Rename</CommandMenuItem>
+      <CommandMenuItem command="terminal.find">Find</CommandMenuItem>
+      <CommandMenuItem command="terminal.popOut">Pop out</CommandMenuItem>
+      <CommandMenuItem command="terminal.background">
         {terminal.placement === 'strip' ? 'Send to background' : 'Restore its tab'}
-      </Command>
+      </CommandMenuItem>
       <MenuSeparator />
-      <Command id="terminal.compose">Compose in Editor</Command>
-      <Command id="terminal.prompts">Prompts</Command>
-      <Command id="terminal.drafts">Drafts</Command>
+      <CommandMenuItem command="terminal.compose">Compose in Editor</CommandMenuItem>
+      <CommandMenuItem command="terminal.prompts">Prompts</CommandMenuItem>
+      <CommandMenuItem command="terminal.drafts">Drafts</CommandMenuItem>
       {terminal.cliType && <AgentItems terminal={terminal} />}
       <MenuSeparator />
       <MenuLabel>Group</MenuLabel>
@@ -70,7 +61,7 @@ export function TabMenuItems({ terminal, groups, onEditGroup }: Props): ReactNod
         </MenuChoice>
       ))}
       {ownGroup && <MenuItem onSelect={() => onEditGroup(ownGroup)}>Edit {ownGroup.name}…</MenuItem>}
-      <Command id="terminal.group">New group…</Command>
+      <CommandMenuItem command="terminal.group">New group…</CommandMenuItem>
       {otherProfiles.length > 0 && (
         <>
           <MenuSeparator />
@@ -83,8 +74,8 @@ export function TabMenuItems({ terminal, groups, onEditGroup }: Props): ReactNod
         </>
       )}
       <MenuSeparator />
-      <Command id="terminal.recycleBin">Recycle bin</Command>
-      <Command id="terminal.close">Close</Command>
+      <CommandMenuItem command="terminal.recycleBin">Recycle bin</CommandMenuItem>
+      <CommandMenuItem command="terminal.close">Close</CommandMenuItem>
     </>
   )
 }

@@ -2,14 +2,15 @@ import { DropdownMenu as Radix } from 'radix-ui'
 import { type ReactNode, useEffect, useState } from 'react'
 import { createPortal } from 'react-dom'
 import type { TerminalView } from '../../protocol/terminals.ts'
-import { isInOverlay } from '../commands/keys.ts'
-import { runCommand, useCommands } from '../commands/registry.ts'
-import { COMMANDS, type CommandId } from '../commands/table.ts'
+import { CommandMenuItem } from '../commands/command-button.tsx'
+import { useCommands } from '../commands/registry.ts'
+import { COMMANDS } from '../commands/table.ts'
 import { quickSpawn } from '../desk/quick-spawn.tsx'
 import { useDraftCount } from '../prompts/queries.ts'
 import { Badge } from '../ui/badge.tsx'
 import { IS_MAC } from '../ui/kbd.tsx'
 import { FLOATING, MenuItem, MenuSeparator } from '../ui/menu.tsx'
+import { isInOverlay } from '../ui/overlays.ts'
 import { reportFailure } from '../ui/report-failure.ts'
 import type { Emulator } from './emulator.ts'
 
@@ -83,17 +84,17 @@ export function TerminalMenu({ terminal, emulator, isInView }: Props): ReactNode
           <MenuItem keys={IS_MAC ? 'mod+v' : 'mod+shift+v'} onSelect={() => emulator.pasteClipboard()}>
             Paste
           </MenuItem>
-          <CommandItem id="terminal.compose">Compose in Editor</CommandItem>
+          <CommandMenuItem command="terminal.compose">Compose in Editor</CommandMenuItem>
           <MenuSeparator />
           <MenuItem onSelect={() => quickSpawn({ like: terminal })}>New Terminal</MenuItem>
           <MenuItem isDisabled={!selection} onSelect={() => quickSpawn({ like: terminal, text: selection })}>
             New Terminal with Selection
           </MenuItem>
           <MenuSeparator />
-          <CommandItem id="terminal.prompts">Prompts</CommandItem>
-          <CommandItem id="terminal.drafts">
+          <CommandMenuItem command="terminal.prompts">Prompts</CommandMenuItem>
+          <CommandMenuItem command="terminal.drafts">
             Drafts {draftCount > 0 && <Badge>{draftCount}</Badge>}
-          </CommandItem>
+          </CommandMenuItem>
           <MenuSeparator />
           <MenuItem keys="escape" onSelect={() => emulator.terminal.focus()}>
             Cancel
@@ -101,13 +102,5 @@ export function TerminalMenu({ terminal, emulator, isInView }: Props): ReactNode
         </Radix.Content>
       </Radix.Portal>
     </Radix.Root>
-  )
-}
-
-function CommandItem({ id, children }: { id: CommandId; children: ReactNode }): ReactNode {
-  return (
-    <MenuItem keys={COMMANDS[id].keys} onSelect={() => runCommand(id)}>
-      {children}
-    </MenuItem>
   )
 }

@@ -1,5 +1,5 @@
 import { type HTMLAttributes, type RefObject, useEffect, useRef } from 'react'
-import { isInOverlay } from '../commands/keys.ts'
+import { isInOverlay } from '../ui/overlays.ts'
 import { viewTerminal } from './pane-state.ts'
 
 /**

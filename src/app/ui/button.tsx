@@ -1,4 +1,5 @@
 import { clsx } from 'clsx'
+import { RefreshCw } from 'lucide-react'
 import type { ComponentProps, ReactNode } from 'react'
 import { Spinner } from './spinner.tsx'
 import { Tooltip } from './tooltip.tsx'
@@ -58,5 +59,15 @@ export function IconButton({
         {...props}
       />
     </Tooltip>
+  )
+}
+
+/** Asks again for what no event tells of. */
+export function RefreshButton({ children = 'Check again', ...props }: ButtonProps): ReactNode {
+  return (
+    <Button variant="quiet" className="ml-auto" {...props}>
+      {!props.isBusy && <RefreshCw aria-hidden />}
+      {children}
+    </Button>
   )
 }

@@ -1,8 +1,9 @@
 import { clsx } from 'clsx'
-import { CircleAlert, CircleCheck, Clock, Info, type LucideIcon, TriangleAlert } from 'lucide-react'
+import { CircleAlert, CircleCheck, Clock, Info, type LucideIcon, TriangleAlert, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { messageOf } from '../../protocol/errors.ts'
 import type { Tone } from '../../protocol/values.ts'
+import { IconButton } from './button.tsx'
 import { Prose } from './prose.tsx'
 import { FILL_TONES, TEXT_TONES } from './tones.ts'
 
@@ -41,7 +42,19 @@ export function Callout({ tone, title, text, action, className, children }: Call
   )
 }
 
+interface FailureProps {
+  error: unknown
+  className?: string
+  onDismiss?(): void
+}
+
 /** A failure, to stand beside its cause. Nothing when there is none. */
-export function Failure({ error, className }: { error: unknown; className?: string }): ReactNode {
-  return error ? <Callout tone="red" text={messageOf(error)} className={className} /> : null
+export function Failure({ error, className, onDismiss }: FailureProps): ReactNode {
+  if (!error) return null
+  const dismiss = onDismiss && (
+    <IconButton label="Dismiss" onClick={onDismiss}>
+      <X />
+    </IconButton>
+  )
+  return <Callout tone="red" text={messageOf(error)} action={dismiss} className={className} />
 }

@@ -26,7 +26,7 @@ export function Disclosure({ summary, startsOpen, className, children }: Disclos
         />
         {summary}
       </Collapsible.Trigger>
-      <Collapsible.Content className="pt-1 pb-2 pl-7">{children}</Collapsible.Content>
+      <Collapsible.Content className="pt-1 pr-1.5 pb-2 pl-7">{children}</Collapsible.Content>
     </Collapsible.Root>
   )
 }

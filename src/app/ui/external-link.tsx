@@ -1,5 +1,6 @@
 import { clsx } from 'clsx'
 import type { ReactNode } from 'react'
+import { UNDERLINED } from './link.tsx'
 
 function isWebAddress(url: string | null | undefined): url is string {
   return /^(https?:\/\/|mailto:)/i.test(url ?? '')
@@ -21,12 +22,7 @@ export function ExternalLink({
 }): ReactNode {
   if (!isWebAddress(href)) return <span className={className}>{children}</span>
   return (
-    <a
-      href={href}
-      target="_blank"
-      rel="noopener noreferrer"
-      className={clsx('underline decoration-outline underline-offset-2 hover:decoration-current', className)}
-    >
+    <a href={href} target="_blank" rel="noopener noreferrer" className={clsx(UNDERLINED, className)}>
       {children}
     </a>
   )

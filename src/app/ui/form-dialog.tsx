@@ -1,15 +1,16 @@
 import type { ComponentProps, ReactNode, SyntheticEvent } from 'react'
-import { isSubmit } from '../commands/keys.ts'
+import { discardDraft } from '../state/drafts.ts'
 import { Button } from './button.tsx'
 import { Dialog } from './dialog.tsx'
+import { onSubmitKey } from './submit-key.ts'
 
 interface FormDialogProps extends Pick<ComponentProps<typeof Dialog>, 'title' | 'width' | 'onClose'> {
   saveLabel?: string
   canSave?: boolean
   isSaving: boolean
   onSave(): void
-  /** Called for Cancel in place of `onClose`, as to discard a draft that Escape keeps. */
-  onCancel?(): void
+  /** The draft that Cancel discards, and Escape keeps. */
+  draftKey?: string | undefined
   children: ReactNode
 }
 
@@ -19,7 +20,7 @@ export function FormDialog({
   canSave = true,
   isSaving,
   onSave,
-  onCancel,
+  draftKey,
   children,
   ...dialog
 }: FormDialogProps): ReactNode {
@@ -27,16 +28,16 @@ export function FormDialog({
     event.preventDefault()
     if (canSave && !isSaving) onSave()
   }
+  function cancel(): void {
+    if (draftKey) discardDraft(draftKey)
+    dialog.onClose()
+  }
   return (
     <Dialog {...dialog}>
-      <form
-        className="flex flex-col gap-3"
-        onKeyDown={(event) => isSubmit(event) && save(event)}
-        onSubmit={save}
-      >
+      <form className="flex flex-col gap-3" onKeyDown={onSubmitKey(save)} onSubmit={save}>
         {children}
         <div className="mt-2 flex justify-end gap-2">
-          <Button onClick={onCancel ?? dialog.onClose}>Cancel</Button>
+          <Button onClick={cancel}>Cancel</Button>
           <Button type="submit" variant="primary" disabled={!canSave} isBusy={isSaving}>
             {saveLabel}
           </Button>

@@ -2,6 +2,7 @@ import { clsx } from 'clsx'
 import { Check, Copy } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { IconButton } from './button.tsx'
+import { reportFailure } from './report-failure.ts'
 
 const COPIED_FOR_MS = 1_500
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it is for
@@ -19,7 +20,11 @@ export function CopyButton({ text, className }: { text: string; className?: stri
     setTimeout(() => setCopied(false), COPIED_FOR_MS)
   }
   return (
-    <IconButton label={isCopied ? 'Copied' : 'Copy'} onClick={copy} className={className}>
+    <IconButton
+      label={isCopied ? 'Copied' : 'Copy'}
+      onClick={() => copy().catch(reportFailure)}
+      className={className}
+    >
       {isCopied ? <Check /> : <Copy />}
     </IconButton>
   )

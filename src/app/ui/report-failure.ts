@@ -4,5 +4,7 @@ import { inAppTerms } from './wording.ts'
 
 /** For a failure whose cause has no place on the screen for it to stand beside. */
 export function reportFailure(error: unknown): void {
-  toast.error(inAppTerms(messageOf(error)).replaceAll('`', ''), { duration: 10_000 })
+  const text = inAppTerms(messageOf(error)).replaceAll('`', '')
+  // One that is repeated, as by a held button, takes its own place and does not fill the screen.
+  toast.error(text, { id: text, duration: 10_000 })
 }

@@ -1,11 +1,10 @@
 import { useMutation } from '@tanstack/react-query'
-import { RefreshCw } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { AgentView } from '../../../protocol/daemon.ts'
 import type { AgentName } from '../../../protocol/values.ts'
 import { reread, useAgents } from '../../daemon/queries.ts'
 import { Badge } from '../../ui/badge.tsx'
-import { Button } from '../../ui/button.tsx'
+import { Button, RefreshButton } from '../../ui/button.tsx'
 import { Failure } from '../../ui/callout.tsx'
 import { Loaded } from '../../ui/loaded.tsx'
 import { type Outcome, OutcomeIcon } from '../../ui/outcome-icon.tsx'
@@ -80,10 +79,5 @@ export function AgentList(): ReactNode {
 
 export function CheckAgentsButton(): ReactNode {
   const { refetch, isFetching } = useAgents()
-  return (
-    <Button variant="quiet" isBusy={isFetching} onClick={() => refetch()} className="ml-auto">
-      {!isFetching && <RefreshCw aria-hidden />}
-      Check again
-    </Button>
-  )
+  return <RefreshButton isBusy={isFetching} onClick={() => refetch()} />
 }

@@ -5,8 +5,8 @@ import { type Binding, BUTTON_NAMES, type PadButton } from '../../../protocol/te
 import type { CliType } from '../../../protocol/terminal-types.ts'
 import { truncate } from '../../../protocol/text.ts'
 import { useCapturedPress } from '../../gamepad/capture.ts'
-import { usePads } from '../../gamepad/pads.ts'
-import { discardDraft, useDraft } from '../../state/drafts.ts'
+import { useHasPad } from '../../gamepad/pads.ts'
+import { useDraft } from '../../state/drafts.ts'
 import { Button } from '../../ui/button.tsx'
 import { Failure } from '../../ui/callout.tsx'
 import { Field } from '../../ui/field.tsx'
@@ -50,10 +50,6 @@ export function BindingDialog({ type, original, onClose }: BindingDialogProps): 
     setChanges({ ...changes, ...more })
     if (save.isError) save.reset()
   }
-  function cancel(): void {
-    if (changes) discardDraft(draftKey)
-    onClose()
-  }
   const problemAt = (field: string): string | undefined => problemWith(save.error, field)
 
   return (
@@ -64,7 +60,7 @@ export function BindingDialog({ type, original, onClose }: BindingDialogProps): 
       saveLabel={replaced ? 'Replace' : 'Save'}
       canSave={Boolean(button)}
       onSave={() => button && save.mutate(button)}
-      onCancel={cancel}
+      draftKey={draftKey}
       onClose={onClose}
     >
       <ButtonField button={button} replaced={replaced} onChange={setButton} />
@@ -93,7 +89,7 @@ interface ButtonFieldProps {
 
 /** With no button yet, the first press of the pad chooses one. */
 function ButtonField({ button, replaced, onChange }: ButtonFieldProps): ReactNode {
-  const hasPad = usePads((pads) => pads.some(({ isStandard }) => isStandard))
+  const hasPad = useHasPad()
   const [isListening, setListening] = useState(button === null)
   function choose(chosen: PadButton | null): void {
     setListening(false)

@@ -1,10 +1,9 @@
-import { toast } from 'sonner'
 import type { Bindings, PadButton } from '../../../protocol/terminal-automation.ts'
 import type { CliType } from '../../../protocol/terminal-types.ts'
 import { plural } from '../../../protocol/text.ts'
 import { cliTypeClient, rereadCliTypes } from '../../daemon/terminals.ts'
 import { confirm } from '../../ui/confirm.tsx'
-import { reportFailure } from '../../ui/report-failure.ts'
+import { offerUndo } from '../../ui/undo.ts'
 
 /** An undefined binding removes its button's. */
 type Changes = { [Button in PadButton]?: Bindings[Button] | undefined }
@@ -25,8 +24,9 @@ export function changeBindings({ id }: CliType, changes: Changes): Promise<void>
 
 export async function removeBinding(type: CliType, button: PadButton): Promise<void> {
   await changeBindings(type, { [button]: undefined })
-  const undo = (): unknown => changeBindings(type, { [button]: type.bindings[button] }).catch(reportFailure)
-  toast(`Removed the binding of ${button}`, { action: { label: 'Undo', onClick: undo } })
+  offerUndo(`Removed the binding of ${button}`, () =>
+    changeBindings(type, { [button]: type.bindings[button] }),
+  )
 }
 
 /** The buttons that `bindings` leaves out keep theirs. */

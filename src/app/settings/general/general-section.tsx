@@ -55,7 +55,7 @@ function CleanUp({ afterHours }: { afterHours: number | null }): ReactNode {
             save: (isOn) => hours.save(isOn ? undefined : null),
           }}
         />
-        {afterHours !== null && <NumberSetting label="Keep them for" unit="hrs" setting={hours} />}
+        {afterHours !== null && <NumberSetting label="Keep them for" unit="h" setting={hours} />}
       </Rows>
     </Section>
   )

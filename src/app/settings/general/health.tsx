@@ -1,9 +1,8 @@
 import { useQuery } from '@tanstack/react-query'
-import { RefreshCw } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Finding } from '../../../protocol/daemon.ts'
 import { client } from '../../daemon/client.ts'
-import { Button } from '../../ui/button.tsx'
+import { RefreshButton } from '../../ui/button.tsx'
 import { Loaded } from '../../ui/loaded.tsx'
 import { type Outcome, OutcomeIcon } from '../../ui/outcome-icon.tsx'
 import { Prose } from '../../ui/prose.tsx'
@@ -15,12 +14,7 @@ const WORST_FIRST = Object.keys(OUTCOMES)
 /** What `helm doctor` finds. It measures folders, so a saved setting doesn't run it again. */
 export function Health(): ReactNode {
   const doctor = useQuery({ queryKey: ['doctor'], queryFn: () => client.doctor(), staleTime: 0 })
-  const again = (
-    <Button variant="quiet" isBusy={doctor.isFetching} onClick={() => doctor.refetch()} className="ml-auto">
-      {!doctor.isFetching && <RefreshCw aria-hidden />}
-      Check again
-    </Button>
-  )
+  const again = <RefreshButton isBusy={doctor.isFetching} onClick={() => doctor.refetch()} />
   return (
     <Section title="Health" aside={again}>
       <Loaded query={doctor}>

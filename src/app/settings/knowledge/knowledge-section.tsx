@@ -6,6 +6,7 @@ import { knowledge } from '../../knowledge/client.ts'
 import { DeliveryRow } from '../../knowledge/delivery-row.tsx'
 import { itemPath } from '../../state/route.ts'
 import { Button } from '../../ui/button.tsx'
+import { Link } from '../../ui/link.tsx'
 import { Loaded } from '../../ui/loaded.tsx'
 import { reportFailure } from '../../ui/report-failure.ts'
 import { Rows } from '../../ui/rows.tsx'
@@ -59,9 +60,9 @@ function Undelivered({ profileId }: { profileId: string }): ReactNode {
             key={delivery.id}
             delivery={delivery}
             itemLink={
-              <a href={`#${itemPath(delivery.itemId)}`} className="text-muted hover:underline">
+              <Link to={itemPath(delivery.itemId)} className="text-muted">
                 {delivery.itemNumber}
-              </a>
+              </Link>
             }
           />
         ))}

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react'
 import type { ProviderConfig } from '../../../protocol/provider-config.ts'
 import type { ConfigChange } from '../../../protocol/requests.ts'
 import { useProjectSlugs } from '../../daemon/queries.ts'
-import { discardDraft, useDraft } from '../../state/drafts.ts'
+import { useDraft } from '../../state/drafts.ts'
 import { Failure } from '../../ui/callout.tsx'
 import { Field } from '../../ui/field.tsx'
 import { FormDialog } from '../../ui/form-dialog.tsx'
@@ -61,10 +61,6 @@ export function ProviderDialog({ target, onClose }: { target: ProviderTarget; on
     form.fields.some(({ name }) => problemWith(save.error, name)) ||
     placeProblem() ||
     slugs.some((slug) => placeProblem(slug))
-  function cancel(): void {
-    if (kept) discardDraft(draftKey)
-    onClose()
-  }
 
   return (
     <FormDialog
@@ -72,7 +68,7 @@ export function ProviderDialog({ target, onClose }: { target: ProviderTarget; on
       isSaving={save.isPending}
       saveLabel={stored ? 'Save' : 'Add'}
       onSave={() => save.mutate()}
-      onCancel={cancel}
+      draftKey={draftKey}
       onClose={onClose}
     >
       {form.fields.map(({ name, label, hint, placeholder, kind }) => (

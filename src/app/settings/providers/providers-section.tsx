@@ -1,12 +1,12 @@
 import { useMutation } from '@tanstack/react-query'
-import { ChevronDown, RefreshCw } from 'lucide-react'
+import { ChevronDown } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { Config } from '../../../protocol/config.ts'
 import { formatTime } from '../../../protocol/text.ts'
 import { providerIdOf } from '../../../protocol/values.ts'
 import { client } from '../../daemon/client.ts'
 import { reread } from '../../daemon/queries.ts'
-import { Button } from '../../ui/button.tsx'
+import { Button, RefreshButton } from '../../ui/button.tsx'
 import { Menu, MenuItem } from '../../ui/menu.tsx'
 import { reportFailure } from '../../ui/report-failure.ts'
 import { Rows } from '../../ui/rows.tsx'
@@ -64,12 +64,12 @@ export function ProvidersSection({ config }: { config: Config }): ReactNode {
         <Rows>
           <NumberSetting
             label="Poll every"
-            unit="sec"
+            unit="s"
             setting={configSetting('polling.intervalSeconds', polling.intervalSeconds)}
           />
           <NumberSetting
             label="Time for a request"
-            unit="sec"
+            unit="s"
             setting={configSetting('polling.timeoutSeconds', polling.timeoutSeconds)}
           />
           <TextSetting
@@ -106,7 +106,7 @@ export function ProvidersSection({ config }: { config: Config }): ReactNode {
           <NumberSetting
             label="Look at GitHub every"
             hint="For CI, reviews and deployments."
-            unit="sec"
+            unit="s"
             setting={configSetting('github.deployPollSeconds', github.deployPollSeconds)}
           />
         </Rows>
@@ -125,10 +125,9 @@ function PollNow(): ReactNode {
   return (
     <>
       <span role="status">{poll.isSuccess && `Polled at ${formatTime(new Date(poll.submittedAt))}`}</span>
-      <Button variant="quiet" isBusy={poll.isPending} onClick={() => poll.mutate()} className="ml-auto">
-        {!poll.isPending && <RefreshCw aria-hidden />}
+      <RefreshButton isBusy={poll.isPending} onClick={() => poll.mutate()}>
         Poll now
-      </Button>
+      </RefreshButton>
     </>
   )
 }

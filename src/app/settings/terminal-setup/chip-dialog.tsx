@@ -5,7 +5,7 @@ import { CHIP_VARIABLES, type ChipAction } from '../../../protocol/terminal-auto
 import { listChoices } from '../../../protocol/text.ts'
 import { useBoard } from '../../daemon/board.ts'
 import { saveChips } from '../../prompts/queries.ts'
-import { clearDraft, discardDraft, useDraft } from '../../state/drafts.ts'
+import { clearDraft, useDraft } from '../../state/drafts.ts'
 import { Failure } from '../../ui/callout.tsx'
 import { Field } from '../../ui/field.tsx'
 import { FormDialog } from '../../ui/form-dialog.tsx'
@@ -38,10 +38,6 @@ export function ChipDialog({ chips, chip, onClose }: Props): ReactNode {
   function submit(): void {
     save.mutate(undefined, { onSuccess: onClose })
   }
-  function cancel(): void {
-    if (changes) discardDraft(key)
-    onClose()
-  }
 
   const labelProblem = problemWith(save.error, 'label')
   const sequenceProblem = problemWith(save.error, 'sequence')
@@ -51,7 +47,7 @@ export function ChipDialog({ chips, chip, onClose }: Props): ReactNode {
       onClose={onClose}
       isSaving={save.isPending}
       onSave={submit}
-      onCancel={cancel}
+      draftKey={key}
     >
       <Field label="Label" error={labelProblem}>
         {(control) => (

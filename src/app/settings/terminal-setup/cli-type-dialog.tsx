@@ -3,7 +3,7 @@ import { X } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { type CliType, ENV_MODES, type EnvEntry } from '../../../protocol/terminal-types.ts'
 import { cliTypeClient } from '../../daemon/terminals.ts'
-import { discardDraft, useDraft } from '../../state/drafts.ts'
+import { useDraft } from '../../state/drafts.ts'
 import { Button, IconButton } from '../../ui/button.tsx'
 import { Failure } from '../../ui/callout.tsx'
 import { Field } from '../../ui/field.tsx'
@@ -67,10 +67,6 @@ export function CliTypeDialog({ subject, onClose }: { subject: TypeSubject; onCl
     edit: `Edit ${type?.displayName}`,
     clone: `Clone ${type?.displayName}`,
   }[action]
-  function cancel(): void {
-    if (changes) discardDraft(draftKey)
-    onClose()
-  }
 
   return (
     <FormDialog
@@ -78,7 +74,7 @@ export function CliTypeDialog({ subject, onClose }: { subject: TypeSubject; onCl
       isSaving={save.isPending}
       saveLabel={action === 'edit' ? 'Save' : 'Add'}
       onSave={() => save.mutate()}
-      onCancel={cancel}
+      draftKey={draftKey}
       onClose={onClose}
     >
       <Field label="Name" error={problemAt('displayName')}>

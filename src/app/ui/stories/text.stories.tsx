@@ -4,7 +4,7 @@ import { Code } from '../code.tsx'
 import { Disclosure } from '../disclosure.tsx'
 import { ExternalLink } from '../external-link.tsx'
 import { Facts } from '../facts.tsx'
-import { Header } from '../header.tsx'
+import { Header, PageBar } from '../header.tsx'
 import { Link } from '../link.tsx'
 import { Markdown } from '../markdown.tsx'
 import { Output } from '../output.tsx'
@@ -64,4 +64,8 @@ export function PageWithFacts(): ReactNode {
       />
     </>
   )
+}
+
+export function BarOfAPage(): ReactNode {
+  return <PageBar title="Insights" scope={<span className="text-muted">Last 30 days</span>} />
 }
