@@ -360,6 +360,7 @@ describeWith(['Chromium'], 'reviewing in the app', () => {
     await expect.poll(order).toEqual([short.number, long.number, broken.number])
     await expect.poll(() => row('Summary')).toEqual(['The short way.', 'The long way.', 'Broke it.'])
     expect(await row('Changes')).toEqual(['1 file +3Smallest', '1 file +40', '1 file +1'])
+    expect((await row('Cost')).join()).not.toContain('Cheapest')
     expect(await helm.attempts(broken)).toMatchObject([{ selection: { model: 'haiku', effort: 'low' } }])
 
     await button(page, `View changes of ${long.number}`).click()

@@ -206,7 +206,7 @@ describeWith(['Chromium'], 'Settings', () => {
     await box(page, 'app').fill('ENG')
     await box(page, 'API address').fill('linear')
     await page.keyboard.press('Enter')
-    expect(await errorOf(page, 'API address')).toBe('Not a valid url.')
+    expect(await errorOf(page, 'API address')).toBe('Must be an http or https address.')
     expect(await all()).not.toContain(linear.token)
     expect(await findViolations(page)).toEqual([])
     await box(page, 'API address').fill(linear.url)

@@ -169,6 +169,10 @@ async function captureTerminals(page, scene) {
   await page.getByRole('button', { name: /^pi .*Waits for you/ }).waitFor()
   await page.keyboard.press('Control+Shift+J')
   await terminalsOf(page).sees(/3 passed/)
+  await page
+    .getByRole('navigation', { name: 'Work' })
+    .locator('ul')
+    .evaluate((list) => list.parentElement.scrollTo(0, 0))
   const violations = await capture(page, 'terminals')
   await page.getByRole('button', { name: /^Background/ }).click()
   await page.getByRole('button', { name: 'Open dev server' }).waitFor()

@@ -4,10 +4,11 @@ import { useSearch } from '../daemon/search.ts'
 import { itemPath, navigate } from '../state/route.ts'
 import { Dialog } from '../ui/dialog.tsx'
 import { Kbd } from '../ui/kbd.tsx'
+import { hasWords } from '../ui/matching.ts'
 import { MENU_ITEM } from '../ui/menu.tsx'
 import { StatusIcon } from '../ui/status-icon.tsx'
 import { isAvailable, runCommand } from './registry.ts'
-import { COMMAND_IDS, COMMANDS, type CommandEntry, type CommandId } from './table.ts'
+import { COMMAND_IDS, COMMANDS, type CommandEntry } from './table.ts'
 
 const GROUP_ORDER: CommandEntry['group'][] = [
   'Ledger',
@@ -23,18 +24,12 @@ const SHOWN_ITEMS = 8
 const GROUP =
   '**:[[cmdk-group-heading]]:px-2 **:[[cmdk-group-heading]]:py-1.5 **:[[cmdk-group-heading]]:text-xs **:[[cmdk-group-heading]]:text-muted'
 
-function matches(id: CommandId, query: string): boolean {
-  const title = COMMANDS[id].title.toLowerCase()
-  return query
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => title.includes(word))
-}
-
 export function Palette({ onClose }: { onClose(): void }): ReactNode {
   const [query, setQuery] = useState('')
   const found = useSearch(query.trim()).data?.slice(0, SHOWN_ITEMS) ?? []
-  const commands = COMMAND_IDS.filter((id) => isAvailable(id) && id !== 'app.palette' && matches(id, query))
+  const commands = COMMAND_IDS.filter(
+    (id) => isAvailable(id) && id !== 'app.palette' && hasWords(COMMANDS[id].title, query),
+  )
   // Run once focus is back where it was, so that a command can move it.
   const chosen = useRef<() => void>(null)
   const choose = (action: () => void): void => {

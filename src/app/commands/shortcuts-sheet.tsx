@@ -1,29 +1,38 @@
-import type { ReactNode } from 'react'
+import { type ReactNode, useState } from 'react'
 import { Dialog } from '../ui/dialog.tsx'
 import { Kbd } from '../ui/kbd.tsx'
+import { hasWords } from '../ui/matching.ts'
+import { TextInput } from '../ui/text-input.tsx'
 import { COMMAND_IDS, COMMANDS } from './table.ts'
 
 export function ShortcutsSheet({ onClose }: { onClose(): void }): ReactNode {
-  const groups = Map.groupBy(COMMAND_IDS, (id) => COMMANDS[id].group)
+  const [query, setQuery] = useState('')
+  const found = COMMAND_IDS.filter((id) => hasWords(`${COMMANDS[id].group} ${COMMANDS[id].title}`, query))
+  const groups = Map.groupBy(found, (id) => COMMANDS[id].group)
   return (
     <Dialog title="Keyboard shortcuts" width="wide" onClose={onClose}>
-      <div className="columns-[17rem] gap-10">
-        {[...groups].map(([group, ids]) => (
-          <section key={group} className="mb-5">
-            <h3 className="mb-1 break-after-avoid font-medium">{group}</h3>
-            <dl>
-              {ids.map((id) => (
-                <div key={id} className="flex h-6 break-inside-avoid items-center justify-between gap-3">
-                  <dt className="truncate text-muted">{COMMANDS[id].title}</dt>
-                  <dd className="shrink-0">
-                    <Kbd keys={COMMANDS[id].keys} />
-                  </dd>
-                </div>
-              ))}
-            </dl>
-          </section>
-        ))}
-      </div>
+      <TextInput
+        aria-label="Find a shortcut"
+        placeholder="Find a shortcut"
+        value={query}
+        onChange={({ target }) => setQuery(target.value)}
+      />
+      {found.length === 0 && <p className="py-6 text-center text-muted">Nothing matches. Try other words.</p>}
+      {[...groups].map(([group, ids]) => (
+        <section key={group} className="mt-4">
+          <h3 className="mb-1 border-b pb-1 font-medium">{group}</h3>
+          <dl className="columns-[17rem] gap-10">
+            {ids.map((id) => (
+              <div key={id} className="flex h-6 break-inside-avoid items-center justify-between gap-3">
+                <dt className="truncate text-muted">{COMMANDS[id].title}</dt>
+                <dd className="shrink-0">
+                  <Kbd keys={COMMANDS[id].keys} />
+                </dd>
+              </div>
+            ))}
+          </dl>
+        </section>
+      ))}
     </Dialog>
   )
 }

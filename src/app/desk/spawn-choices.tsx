@@ -1,5 +1,6 @@
 import { Command } from 'cmdk'
 import { type ReactNode, useState } from 'react'
+import { hasWords } from '../ui/matching.ts'
 import { MENU_ITEM } from '../ui/menu.tsx'
 
 export interface SpawnChoice {
@@ -25,9 +26,7 @@ export function SpawnChoices(props: Props): ReactNode {
   const { label, placeholder, choices, preselected, fromText, onChoose, children } = props
   const [query, setQuery] = useState('')
   const typed = query.trim()
-  const matching = choices.filter((choice) =>
-    `${choice.label} ${choice.hint ?? ''}`.toLowerCase().includes(typed.toLowerCase()),
-  )
+  const matching = choices.filter((choice) => hasWords(`${choice.label} ${choice.hint ?? ''}`, typed))
   // First, since a path that was typed in full may be the start of a listed one.
   const own = fromText?.(typed)
   const listed = own ? [own, ...matching.filter(({ value }) => value !== own.value)] : matching

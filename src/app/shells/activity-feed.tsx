@@ -18,7 +18,11 @@ export function ActivityFeed(): ReactNode {
   return (
     <Section
       title="Activity"
-      aside={skipped ? `Skipped ${plural(skipped, 'malformed line')} of the log` : null}
+      aside={
+        skipped
+          ? `Skipped ${plural(skipped, 'malformed line')} of the log`
+          : 'The audit log of shells and commands'
+      }
     >
       <Loaded query={query}>
         {({ records }) =>

@@ -34,7 +34,7 @@ export function RunHistory(): ReactNode {
     </Button>
   )
   return (
-    <Section title="History" aside={showMore}>
+    <Section title="History" aside={<>Single commands, with their output{showMore}</>}>
       <Loaded query={query}>
         {({ runs }) =>
           runs.length === 0 ? (

@@ -54,7 +54,9 @@ export function SkillList({ project, skills }: { project: string; skills: SkillS
                 ) : (
                   <span className="text-right tabular-nums">
                     {formatScore(meanScore)}
-                    <span className="block text-muted text-xs">over {plural(sessions, 'session')}</span>
+                    <span className="block text-muted text-xs">
+                      mean score of {plural(sessions, 'session')}
+                    </span>
                   </span>
                 )}
               </Row>

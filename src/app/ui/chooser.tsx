@@ -2,6 +2,7 @@ import { Command } from 'cmdk'
 import { type ReactNode, useState } from 'react'
 import { Failure } from './callout.tsx'
 import { Dialog } from './dialog.tsx'
+import { hasWords } from './matching.ts'
 import { MENU_ITEM } from './menu.tsx'
 
 const MAX_LISTED = 50
@@ -27,8 +28,7 @@ interface ChooserProps<Option> {
 export function Chooser<Option extends { id: string }>(props: ChooserProps<Option>): ReactNode {
   const { title, placeholder, empty, options, textOf, error, onChoose, onClose, children } = props
   const [query, setQuery] = useState('')
-  const words = query.toLowerCase().split(/\s+/)
-  const found = options.filter((option) => words.every((word) => textOf(option).toLowerCase().includes(word)))
+  const found = options.filter((option) => hasWords(textOf(option), query))
   return (
     <Dialog title={title} isBare onClose={onClose}>
       <Command label={title} shouldFilter={false} loop>

@@ -3,6 +3,7 @@ import { Check, ChevronDown } from 'lucide-react'
 import { Popover } from 'radix-ui'
 import { type ReactNode, useState } from 'react'
 import { Button } from './button.tsx'
+import { hasWords } from './matching.ts'
 import { FLOATING, MENU_ITEM } from './menu.tsx'
 
 export interface Choice<Value> {
@@ -34,9 +35,7 @@ export function Picker<Value extends string | number | null>(props: PickerProps<
   const shown = (value === null && placeholder) || (chosen?.label ?? String(value ?? label))
   // With nothing chosen yet it is the first, so that Enter has something to take.
   const preselected = value === null && !chosen ? undefined : `=${value}`
-  const listed = choices.filter((choice) =>
-    `${choice.label} ${choice.value}`.toLowerCase().includes(typed.toLowerCase()),
-  )
+  const listed = choices.filter((choice) => hasWords(`${choice.label} ${choice.value}`, typed))
   if (fromText && typed && !choices.some((choice) => choice.value === typed)) {
     listed.push({ value: fromText(typed), label: `Use “${typed}”` })
   }

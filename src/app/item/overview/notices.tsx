@@ -69,7 +69,8 @@ function describeWait({
     tone: 'gray',
     title: pullRequest?.repairs.underWay.length ? 'A repair of its pull request is waiting' : 'Waiting',
     text: waitingUntil ? `${waitingFor} It goes on at ${formatTime(waitingUntil)}.` : waitingFor,
-    action: <CommandButton command="app.resume" />,
+    // The queue may be paused without that being what holds this Item up.
+    action: waitingFor.includes('helm queue resume') && <CommandButton command="app.resume" />,
   }
 }
 
