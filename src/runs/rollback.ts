@@ -125,7 +125,7 @@ function choose(
     throw refuse(
       `${name} began in the middle of a ${during}, which no checkpoint holds. Choose an earlier one.`,
     )
-  if (!id || !checkpoints.find(item.profileId, id)) {
+  if (!id || !checkpoints.has(item.profileId, id)) {
     throw refuse(`${name} has no checkpoint. It began at ${commit}; \`git revert\` undoes the commits since.`)
   }
   const [kept, undone] = [standing.slice(0, position), standing.slice(position)]

@@ -18,6 +18,7 @@ import {
   type Restored,
   type RestorePreview,
 } from '../../protocol/ledger/checkpoints.ts'
+import { requireOne } from '../../protocol/names.ts'
 import { listSome } from '../../protocol/text.ts'
 import { readSnapshot, writeSnapshot } from '../../workspaces/snapshots/format.ts'
 import { applyPlan, type Present, readPresent, totalBytes } from '../../workspaces/snapshots/present.ts'
@@ -129,23 +130,18 @@ export class Checkpoints {
     })
   }
 
-  find(profileId: string, id: string): Checkpoint | undefined {
-    const matches = id ? this.#recordsOf(profileId).startingWith(id.toLowerCase()) : []
-    if (matches.length < 2) return matches[0]
-    const ids = matches.map(({ checkpoint_id }) => checkpoint_id).join(', ')
-    throw new HelmError(
-      'invalid_input',
-      `Several checkpoints begin with "${id}": ${ids}. Give more of the id.`,
-    )
+  has(profileId: string, id: string): boolean {
+    return this.#recordsOf(profileId).startingWith(id).length > 0
   }
 
   require(profileId: string, id: string): Checkpoint {
-    const checkpoint = this.find(profileId, id)
-    if (checkpoint) return checkpoint
-    throw new HelmError(
-      'not_found',
-      `There is no checkpoint "${id}". \`helm checkpoint list --all\` shows them.`,
-    )
+    return requireOne([id ? this.#recordsOf(profileId).startingWith(id.toLowerCase()) : []], {
+      none: () => `There is no checkpoint "${id}". \`helm checkpoint list --all\` shows them.`,
+      several(matches) {
+        const ids = matches.map(({ checkpoint_id }) => checkpoint_id).join(', ')
+        return `Several checkpoints begin with "${id}": ${ids}. Give more of the id.`
+      },
+    })
   }
 
   /** Newest first. */

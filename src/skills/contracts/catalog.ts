@@ -5,7 +5,7 @@ import { readJsonFile, writeQuickly } from '../store/files.ts'
 import { cacheFolder, type Helix } from '../store/helix.ts'
 import type { FrontMatter } from './skill-file.ts'
 import type { SkillParts } from './skill-text.ts'
-import { readSources, type Sources } from './sources.ts'
+import { configVersionOf, readSources, type Sources } from './sources.ts'
 
 /** All that people have written for a project, parsed. What has an error is left out. */
 export interface Catalog {
@@ -29,6 +29,12 @@ export function readCachedCatalog(helix: Helix): Catalog | null {
   const sources = readSources(helix)
   const parsed = readParsedYaml(helix)
   return parsed && covers(parsed, sources) ? assembleCatalog(sources, parsed) : null
+}
+
+/** For a hook that needs no skill, and so reads none. */
+export function readCachedConfig(helix: Helix): SkillsConfig | null {
+  const settings = readParsedYaml(helix)?.settings
+  return settings?.version === configVersionOf(helix) ? settings.config : null
 }
 
 export function keyOf({ path, head }: SkillParts): string {

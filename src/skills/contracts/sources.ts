@@ -9,7 +9,6 @@ import { configPath, type Helix, SCOPES, skillPath, skillsFolder } from '../stor
 import { type SkillParts, splitSkill } from './skill-text.ts'
 
 export interface Sources {
-  /** Changes whenever a `config.yaml` does. */
   configVersion: string
   /** A project's skill hides a global one of the same name. */
   files: (SkillParts & { scope: SkillScope })[]
@@ -37,8 +36,12 @@ export function readSources(helix: Helix): Sources {
       return []
     }
   })
-  const configVersion = SCOPES.map((scope) => versionOf(configPath(helix, scope))).join('\n')
-  return { configVersion, files, problems }
+  return { configVersion: configVersionOf(helix), files, problems }
+}
+
+/** Changes whenever a `config.yaml` does. */
+export function configVersionOf(helix: Helix): string {
+  return SCOPES.map((scope) => versionOf(configPath(helix, scope))).join('\n')
 }
 
 function readParts(path: string): SkillParts {

@@ -1,7 +1,7 @@
 import { type Fields, text } from '../../agents/stream.ts'
 import { now } from '../../platform/clock.ts'
 import { codeOf } from '../../protocol/errors.ts'
-import { type Catalog, readCachedCatalog } from '../contracts/catalog.ts'
+import { type Catalog, readCachedCatalog, readCachedConfig } from '../contracts/catalog.ts'
 import { assembleContext } from '../pipeline/context.ts'
 import { appendEvent, readLog } from '../sessions/log.ts'
 import { planSession } from '../sessions/plan.ts'
@@ -70,7 +70,7 @@ async function log(helix: Helix, id: string, event: string, payload: Fields): Pr
   if (TURN_EVENTS.includes(event)) markOpen(helix, id)
   if (event !== 'SessionEnd') return
   markEnded(helix, id)
-  const { config } = await catalogOf(helix)
+  const config = readCachedConfig(helix) ?? (await catalogOf(helix)).config
   closeSession(helix, config, id)
   forgetFailureBefore(helix, record.startedAt)
   await evolveLater(helix, config, record)
