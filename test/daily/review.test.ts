@@ -84,7 +84,7 @@ describe('comments', () => {
       [{ line: 31 }, 'has 30 lines'],
       [{ startLine: 5 }, 'comes after the last'],
       [{ path: 'absent.txt' }, 'no text file "absent.txt"'],
-      [{ path: 'a\0b' }, 'NUL'],
+      [{ path: 'a\0b' }, 'null character'],
       [{ commit: 'a'.repeat(40) }, 'no commit aaaaaaa'],
       [{ body: ' ' }, 'must not be empty'],
     ]) {
