@@ -1,10 +1,14 @@
+import { once } from 'node:events'
 import { request as httpRequest } from 'node:http'
-import type { Command } from 'commander'
+import { createConnection, type Socket } from 'node:net'
+import type { Command, CommandOptions } from 'commander'
 import { readIfExists } from '../platform/files.ts'
 import { controlTokenPath } from '../platform/paths.ts'
 import { HelmClient, type Transport } from '../protocol/client.ts'
 import { codeOf, HelmError, messageOf } from '../protocol/errors.ts'
 import { DEFAULT_PORT, isLoopbackHost, PROFILE_HEADER } from '../protocol/values.ts'
+
+const HTTP_PORT = 80
 
 export interface ClientOptions {
   url?: string
@@ -28,6 +32,21 @@ export function withUrlOption(command: Command): Command {
 /** The options of a command that only reads, and so may look into a Profile that is not active. */
 export function withReadOptions(command: Command): Command {
   return withClientOptions(command).option('--profile <name>', 'look into another Profile')
+}
+
+/** Adds a subcommand that speaks to the daemon. */
+export function clientCommand(
+  parent: Command,
+  usage: string,
+  summary: string,
+  how?: CommandOptions,
+): Command {
+  return withClientOptions(parent.command(usage, how).description(summary))
+}
+
+/** Adds one that only reads. */
+export function readCommand(parent: Command, usage: string, summary: string, how?: CommandOptions): Command {
+  return withReadOptions(parent.command(usage, how).description(summary))
 }
 
 export function explicitUrl(options: ClientOptions): string | undefined {
@@ -56,15 +75,17 @@ export function tokenFor(url: string): string | undefined {
 
 /** node:http rather than fetch, which takes longer to load than the rest of a command takes to run. */
 function transportTo(url: string, profile: string | undefined, givenToken: string | undefined): Transport {
-  return (method, path, json) =>
-    new Promise((resolve, reject) => {
-      const token = givenToken ?? tokenFor(url)
-      const headers = {
-        ...(token ? { authorization: `Bearer ${token}` } : {}),
-        ...(profile ? { [PROFILE_HEADER]: encodeURIComponent(profile) } : {}),
-        ...(json ? { 'content-type': 'application/json' } : {}),
-      }
-      const request = httpRequest(`${url}/api${path}`, { method, headers, agent: false }, (response) => {
+  return async (method, path, json) => {
+    const token = givenToken ?? tokenFor(url)
+    const headers = {
+      ...(token ? { authorization: `Bearer ${token}` } : {}),
+      ...(profile ? { [PROFILE_HEADER]: encodeURIComponent(profile) } : {}),
+      ...(json ? { 'content-type': 'application/json' } : {}),
+    }
+    const socket = await dial(url).catch((error) => Promise.reject(unreachable(url, error)))
+    return new Promise((resolve, reject) => {
+      const options = { method, headers, defaultPort: HTTP_PORT, createConnection: () => socket }
+      const request = httpRequest(`${url}/api${path}`, options, (response) => {
         resolve({
           status: response.statusCode ?? 0,
           body: explainingBreaks(response.setEncoding('utf8'), url),
@@ -72,6 +93,19 @@ function transportTo(url: string, profile: string | undefined, givenToken: strin
       })
       request.on('error', (error) => reject(unreachable(url, error))).end(json)
     })
+  }
+}
+
+/** `localhost` is tried as 127.0.0.1 first. Given a name, Node compiles its pattern for IPv6, which takes 5 ms. */
+async function dial(url: string): Promise<Socket> {
+  const { hostname, port } = new URL(url)
+  async function connectTo(host: string): Promise<Socket> {
+    const socket = createConnection({ host, port: Number(port || HTTP_PORT), noDelay: true })
+    await once(socket, 'connect')
+    return socket
+  }
+  if (hostname === 'localhost') return connectTo('127.0.0.1').catch(() => connectTo(hostname))
+  return connectTo(hostname.replace(/^\[|\]$/g, ''))
 }
 
 async function* explainingBreaks(body: AsyncIterable<string>, url: string): AsyncGenerator<string> {

@@ -33,6 +33,16 @@ export async function readPrompt(options: PromptOptions, isOptional: boolean): P
   return readPiped('prompt', isOptional)
 }
 
+export function missingPrompt(): HelmError {
+  return new HelmError('invalid_input', 'Say what to do with --prompt, --prompt-file or text on stdin.')
+}
+
+/** The words joined, or stdin for "-". */
+export async function readWords(words: string[]): Promise<string> {
+  const text = words.join(' ')
+  return text === '-' ? readTextFile('-') : text
+}
+
 /** Whatever text is piped in. `role` is what a person is told that it was taken for. */
 export async function readPiped(role: string, isOptional: boolean): Promise<string | undefined> {
   if (isOptional ? !(await isPiped()) : process.stdin.isTTY) return undefined
@@ -98,6 +108,11 @@ export async function readBytes(path: string, limit: { bytes: number; advice: st
 export function wholeNumber(value: string): number {
   if (!/^\d+$/.test(value)) throw new InvalidArgumentError('It must be a whole number.')
   return Number(value)
+}
+
+/** `--base-ref` for `baseRef`. */
+export function flagOf(option: string): string {
+  return `--${option.replace(/[A-Z]/g, '-$&').toLowerCase()}`
 }
 
 /** For a flag that may be repeated. */

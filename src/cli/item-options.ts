@@ -21,6 +21,8 @@ const DEFAULT = 'default'
 /** The Solver that the config calls `default`, a word which is taken here. */
 const LOCAL = 'local'
 
+export const ITEM_ARGUMENT = ['<ref>', 'the Item: its number or its id'] as const
+
 export interface SelectionOptions {
   agent?: AgentName
   model?: string

@@ -27,7 +27,9 @@ function withUrl(args: string[], url: string): string[] {
   return args.toSpliced(args.includes('--') ? args.indexOf('--') : args.length, 0, '--url', url)
 }
 
-async function buildProgram(chosen: string | undefined): Promise<Command> {
+/** With only the command that is named. For anything else it lists them all, for the help and its suggestions. */
+async function buildProgram(name = ''): Promise<Command> {
+  const chosen = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined
   const program = new Command('helm')
     .description('A task goes in, an agent does it, Helm checks it, a pull request comes out.')
     .version(VERSION)
@@ -35,12 +37,14 @@ async function buildProgram(chosen: string | undefined): Promise<Command> {
     .exitOverride()
     .helpCommand('help [command]', 'Show the help of a command')
     .configureOutput({ outputError: (text) => printError(text.replace(/^error: /, '').trimEnd()) })
-    .showHelpAfterError(
-      `Run \`helm ${chosen && chosen in COMMANDS ? `${chosen} ` : ''}--help\` to see what it takes.`,
-    )
-  for (const [name, { group, summary, load }] of Object.entries(COMMANDS)) {
-    const command = program.command(name).description(summary).helpGroup(group)
-    if (name === chosen) (await load())(command)
+    .showHelpAfterError(`Run \`helm ${chosen ? `${name} ` : ''}--help\` to see what it takes.`)
+  if (chosen) {
+    const define = await chosen.load()
+    define(program.command(name).description(chosen.summary))
+  } else {
+    for (const [other, { group, summary }] of Object.entries(COMMANDS)) {
+      program.command(other).description(summary).helpGroup(group)
+    }
   }
   return program
 }

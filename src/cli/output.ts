@@ -78,6 +78,10 @@ export function table(rows: string[][]): string[] {
   })
 }
 
+export function headedTable(headings: string[], rows: string[][]): string[] {
+  return table([headings.map(color.dim), ...rows])
+}
+
 /** Name and value lines; those without a value are left out. */
 export function facts(pairs: [name: string, value: string | null | undefined | false][]): string[] {
   return table(pairs.flatMap(([name, value]) => (value ? [[`  ${color.dim(name)}`, value]] : [])))

@@ -1,8 +1,8 @@
-import { createInterface } from 'node:readline/promises'
 import type { HelmClient } from '../protocol/client.ts'
 import { HelmError } from '../protocol/errors.ts'
 import { TerminalClient } from '../protocol/terminal-client.ts'
 import { plural } from '../protocol/text.ts'
+import { confirm } from './confirm.ts'
 import type { ClientOptions } from './connection.ts'
 import { warnOfDrafts } from './term/drafts.ts'
 
@@ -30,12 +30,7 @@ async function askToClose(client: HelmClient): Promise<boolean> {
   const { terminals } = await new TerminalClient(client.call).list()
   const count = terminals.filter(({ closesAt }) => !closesAt).length
   if (count === 0) return false
-  const prompt = createInterface({ input: process.stdin, output: process.stderr })
-  try {
-    return /^n/i.test(
-      (await prompt.question(`Keep this Profile's ${plural(count, 'terminal')} running? [Y/n] `)).trim(),
-    )
-  } finally {
-    prompt.close()
-  }
+  const keeps = await confirm(`Keep this Profile's ${plural(count, 'terminal')} running?`)
+  if (keeps === null) throw new HelmError('invalid_input', 'No answer came, so the Profile was not switched.')
+  return !keeps
 }

@@ -112,10 +112,6 @@ export class HelmClient {
     return this.call('GET', '/config/full')
   }
 
-  saveConfig(config: unknown): Promise<ConfigSaved> {
-    return this.call('PUT', '/config', config)
-  }
-
   /** Touches only the keys that it names, in the file as it is now. */
   changeConfig(changes: ConfigChange[]): Promise<ConfigSaved> {
     return this.call('PATCH', '/config', { changes })

@@ -69,6 +69,9 @@ test('the board and `list --needs-you` tell what cannot go on without a person',
   )
   expect((await helm.get('/board?archived=true')).cards).toMatchObject([{ number: 'P-0005' }])
   expect((await helm.cli('list', '--needs-you')).stdout.match(/P-\d+/g)).toEqual(['P-0003', 'P-0002'])
+  // The newest Items need nobody, and would fill the page.
+  const page = await helm.cli('list', '--needs-you', '--project', 'app', '--limit', '1')
+  expect(page.stdout.match(/P-\d+/g)).toEqual(['P-0003'])
 })
 
 test('files attached to a new Item reach the workspace of each sibling, and its text is not fenced', async () => {

@@ -7,7 +7,14 @@ import type { CreateItemInput, SelectionRequest } from '../../protocol/requests.
 import { AGENT_NAMES, type AgentName } from '../../protocol/values.ts'
 import { readAttachments } from '../attachments.ts'
 import { type ClientOptions, connect, withClientOptions } from '../connection.ts'
-import { collect, type PromptOptions, readPrompt, wholeNumber, withPromptOptions } from '../input.ts'
+import {
+  collect,
+  missingPrompt,
+  type PromptOptions,
+  readPrompt,
+  wholeNumber,
+  withPromptOptions,
+} from '../input.ts'
 import {
   collectVariants,
   projectHere,
@@ -108,9 +115,7 @@ function withCommonOptions(command: Command): Command {
 
 async function addSolve(options: SolveOptions): Promise<void> {
   const prompt = await readPrompt(options, options.title !== undefined)
-  if (!options.title && !prompt?.trim()) {
-    throw new HelmError('invalid_input', 'Say what to do with --prompt, --prompt-file or text on stdin.')
-  }
+  if (!options.title && !prompt?.trim()) throw missingPrompt()
   const client = connect(options)
   const projectSlug = options.draft ? undefined : await findProject(client, options)
   const items = await client.createItems({

@@ -6,10 +6,9 @@ import { messageOf } from '../../protocol/errors.ts'
 import { type ExecEvent, type ExecRequest, SIGNAL_EXIT } from '../../protocol/exec.ts'
 import { ExecClient } from '../../protocol/exec-client.ts'
 import { isAlias, LOCAL } from '../../protocol/shells.ts'
-import { type ClientOptions, connect, explicitUrl, withUrlOption } from '../connection.ts'
+import { type ClientOptions, connect, withUrlOption } from '../connection.ts'
 import { printError, printWarning } from '../output.ts'
-import { connectOrStart } from '../reach.ts'
-import { findRunningDaemon } from '../service/running.ts'
+import { connectOrStart, findUrl } from '../reach.ts'
 import { BAD_USAGE, exitOnBadUsage } from '../usage.ts'
 
 interface ExecOptions extends ClientOptions {
@@ -89,8 +88,7 @@ async function requireKeyOf(alias: string, config: FleetConfig): Promise<void> {
 
 async function reachDaemon({ autoDaemon }: FleetConfig, options: ClientOptions): Promise<ExecClient> {
   if (autoDaemon) return new ExecClient(await connectOrStart(options))
-  const running = explicitUrl(options) ? null : await findRunningDaemon(options)
-  return new ExecClient(connect({ url: running?.daemon.url, ...options }))
+  return new ExecClient(connect({ url: await findUrl(options) }))
 }
 
 /** Waits for a slow reader, which in the end makes the command wait. */

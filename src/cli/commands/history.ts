@@ -4,7 +4,7 @@ import { ExecClient } from '../../protocol/exec-client.ts'
 import { formatDuration, plural } from '../../protocol/text.ts'
 import { type ClientOptions, connect, withClientOptions } from '../connection.ts'
 import { wholeNumber } from '../input.ts'
-import { color, facts, formatTime, oneLine, present, safe, table } from '../output.ts'
+import { color, facts, formatTime, headedTable, oneLine, present, safe } from '../output.ts'
 import { exitOnBadUsage } from '../usage.ts'
 
 interface HistoryOptions extends ClientOptions {
@@ -30,7 +30,7 @@ export function defineHistory(command: Command): void {
 
 function describeRuns(runs: ExecRun[]): string[] {
   if (runs.length === 0) return ['No runs yet. `helm exec <alias> <cmd>` makes one.']
-  const heading = ['RUN', 'STARTED', 'BY', 'HOST', 'RESULT', 'TOOK', 'COMMAND'].map(color.dim)
+  const heading = ['RUN', 'STARTED', 'BY', 'HOST', 'RESULT', 'TOOK', 'COMMAND']
   const rows = runs.map((run) => [
     String(run.id),
     formatTime(run.startedAt),
@@ -40,7 +40,7 @@ function describeRuns(runs: ExecRun[]): string[] {
     describeDuration(run),
     oneLine(run.cmd, 80),
   ])
-  return table([heading, ...rows])
+  return headedTable(heading, rows)
 }
 
 function describeRun(run: ExecRunDetail): string[] {

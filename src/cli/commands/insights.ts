@@ -14,7 +14,7 @@ import {
 } from '../../protocol/insights.ts'
 import { plural } from '../../protocol/text.ts'
 import { type ClientOptions, connect, withReadOptions } from '../connection.ts'
-import { color, oneLine, present, table } from '../output.ts'
+import { color, headedTable, oneLine, present } from '../output.ts'
 
 interface InsightsOptions extends ClientOptions {
   period: string
@@ -48,7 +48,7 @@ function describeInsights(insights: Insights): string[] {
   return [
     `Agents began ${plural(total.items, 'Item')} ${when}.`,
     '',
-    ...table([heading.map((title) => color.dim(title)), ...rows]),
+    ...headedTable(heading, rows),
     '',
     color.dim(`~ is from a sample of fewer than ${SMALL_SAMPLE}, and - has none. Times are medians.`),
   ]

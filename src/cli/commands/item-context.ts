@@ -1,8 +1,9 @@
 import { type Command, Option } from 'commander'
 import { HelmError } from '../../protocol/errors.ts'
 import { type RunContext, type RunContextRevision, sourceAsMarkdown } from '../../protocol/items.ts'
-import { type ClientOptions, connect, withReadOptions } from '../connection.ts'
+import { type ClientOptions, connect, readCommand } from '../connection.ts'
 import { readTextFile, wholeNumber } from '../input.ts'
+import { ITEM_ARGUMENT } from '../item-options.ts'
 import { color, formatTime, indent, present, printJson, printVerbatim, safe } from '../output.ts'
 
 interface ContextOptions extends ClientOptions {
@@ -14,10 +15,8 @@ interface ContextOptions extends ClientOptions {
 }
 
 export function defineItemContext(item: Command): void {
-  withReadOptions(
-    item.command('context').description('Show or replace its Run Context: the task as later runs get it'),
-  )
-    .argument('<ref>', 'the Item: its number or its id')
+  readCommand(item, 'context', 'Show or replace its Run Context: the task as later runs get it')
+    .argument(...ITEM_ARGUMENT)
     .addOption(new Option('--set <markdown>', 'replace it with this text').conflicts(['file', 'reset']))
     .addOption(new Option('--file <path>', 'replace it with a file; "-" reads stdin').conflicts('reset'))
     .option('--reset', 'go back to the source')

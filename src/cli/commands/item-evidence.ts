@@ -2,8 +2,9 @@ import type { Command } from 'commander'
 import { HelmError } from '../../protocol/errors.ts'
 import { describeEvent } from '../../protocol/event-labels.ts'
 import { LIMITS } from '../../protocol/values.ts'
-import { type ClientOptions, connect, withReadOptions } from '../connection.ts'
+import { type ClientOptions, connect, readCommand } from '../connection.ts'
 import { wholeNumber } from '../input.ts'
+import { ITEM_ARGUMENT } from '../item-options.ts'
 import { color, formatTime, oneLine, present, printJson, printVerbatim, table } from '../output.ts'
 import { attemptTable } from '../views/attempts.ts'
 import { type DiffStyle, describeDiff } from '../views/diff.ts'
@@ -20,10 +21,7 @@ interface LogOptions extends ClientOptions {
 /** The `helm item` commands that only read. */
 export function defineItemEvidence(item: Command): void {
   const reader = (name: string, summary: string): Command =>
-    withReadOptions(item.command(name).description(summary)).argument(
-      '<ref>',
-      'the Item: its number or its id',
-    )
+    readCommand(item, name, summary).argument(...ITEM_ARGUMENT)
 
   reader('diff', 'Show what its branch changes')
     .option('--stat', 'list the files only')

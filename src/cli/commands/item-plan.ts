@@ -3,14 +3,12 @@ import { HelmError } from '../../protocol/errors.ts'
 import { PlanClient } from '../../protocol/plan-client.ts'
 import { TerminalClient } from '../../protocol/terminal-client.ts'
 import { plural } from '../../protocol/text.ts'
-import { type ClientOptions, connect, daemonUrl, withClientOptions, withReadOptions } from '../connection.ts'
-import { readTextFile } from '../input.ts'
-import { type SelectionOptions, selectionOf, withSelectionOptions } from '../item-options.ts'
+import { type ClientOptions, clientCommand, connect, daemonUrl, readCommand } from '../connection.ts'
+import { readWords } from '../input.ts'
+import { ITEM_ARGUMENT, type SelectionOptions, selectionOf, withSelectionOptions } from '../item-options.ts'
 import { color, facts, present, print, safe } from '../output.ts'
 import { describeItem, headline } from '../views/item.ts'
 import { ticketTable } from '../views/plans.ts'
-
-const REFERENCE = 'the Item: its number or its id'
 
 interface PlanOptions extends ClientOptions, SelectionOptions {
   spawner?: string
@@ -20,15 +18,15 @@ interface PlanOptions extends ClientOptions, SelectionOptions {
 const plansOf = (options: ClientOptions): PlanClient => new PlanClient(connect(options).call)
 
 export function defineItemPlan(item: Command): void {
-  const action = (name: string, summary: string, withOptions = withClientOptions): Command =>
-    withOptions(item.command(name).description(summary)).argument('<ref>', REFERENCE)
+  const action = (name: string, summary: string, add = clientCommand): Command =>
+    add(item, name, summary).argument(...ITEM_ARGUMENT)
 
   withSelectionOptions(action('plan', 'Plan it with an agent, in a Helm terminal'))
     .option('--spawner <name>', 'where the agent opens; "manual" only prints its command')
     .option('--no-open', 'do not attach to its terminal')
     .action(plan)
 
-  action('tickets', "List its plan's tickets", withReadOptions).action(
+  action('tickets', "List its plan's tickets", readCommand).action(
     async (reference: string, options: ClientOptions) => {
       const tickets = await plansOf(options).tickets(reference)
       present(options, tickets, () => (tickets.length > 0 ? ticketTable(tickets) : ['It has no tickets.']))
@@ -62,11 +60,7 @@ export function defineItemPlan(item: Command): void {
   action('answer', "Answer its agent's question, which lets it go on")
     .argument('<text...>', 'the answer; "-" reads stdin')
     .action(async (reference: string, words: string[], options: ClientOptions) => {
-      const given = words.join(' ')
-      const answered = await plansOf(options).answer(
-        reference,
-        given === '-' ? await readTextFile('-') : given,
-      )
+      const answered = await plansOf(options).answer(reference, await readWords(words))
       present(options, answered, () => describeItem(answered))
     })
 }

@@ -3,14 +3,12 @@ import type { HelmClient } from '../../protocol/client.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { openInOkena } from '../../protocol/okena.ts'
 import { plural } from '../../protocol/text.ts'
-import { type ClientOptions, connect, withClientOptions, withReadOptions } from '../connection.ts'
+import { type ClientOptions, clientCommand, connect, readCommand } from '../connection.ts'
 import { collect } from '../input.ts'
-import { type SelectionOptions, selectionOf, withSelectionOptions } from '../item-options.ts'
+import { ITEM_ARGUMENT, type SelectionOptions, selectionOf, withSelectionOptions } from '../item-options.ts'
 import { present, safe } from '../output.ts'
 import { describeItem } from '../views/item.ts'
 import { describeComment, describeReview, standingsTable } from '../views/review.ts'
-
-const REFERENCE = ['<ref>', 'the Item: its number or its id'] as const
 
 interface Place {
   path: string
@@ -28,17 +26,15 @@ interface ReviewOptions extends ClientOptions, SelectionOptions {
 }
 
 export function defineItemReview(item: Command): void {
-  withClientOptions(
-    item.command('comment').description('Write a comment on its diff, to be sent with the review'),
-  )
-    .argument(...REFERENCE)
+  clientCommand(item, 'comment', 'Write a comment on its diff, to be sent with the review')
+    .argument(...ITEM_ARGUMENT)
     .argument('<place>', 'such as src/cart.ts:12 or src/cart.ts:12-15', parsePlace)
     .argument('<text>', 'the comment')
     .option('--old', 'count the lines as they were before its change')
     .action(comment)
 
-  const review = withReadOptions(item.command('review').description('Show, send or finish its review'))
-    .argument(...REFERENCE)
+  const review = readCommand(item, 'review', 'Show, send or finish its review')
+    .argument(...ITEM_ARGUMENT)
     .option('--viewed <path>', 'mark a file as viewed; may be repeated', collect)
     .option('--remove <id>', 'remove a pending comment; may be repeated', collect)
     .addOption(new Option('--finish', 'note the branch as reviewed, and send nothing').conflicts('send'))
@@ -47,14 +43,14 @@ export function defineItemReview(item: Command): void {
     .option('--watch', 'with --send: follow it until its run ends')
   withSelectionOptions(review).action(actOnReview)
 
-  withReadOptions(item.command('compare').description('Rank it and its siblings by their evidence'))
-    .argument(...REFERENCE)
+  readCommand(item, 'compare', 'Rank it and its siblings by their evidence')
+    .argument(...ITEM_ARGUMENT)
     .action(async (reference: string, options: ClientOptions) => {
       present(options, await connect(options).siblings(reference), standingsTable)
     })
 
-  withClientOptions(item.command('edit').description('Open its workspace in your editor'))
-    .argument(...REFERENCE)
+  clientCommand(item, 'edit', 'Open its workspace in your editor')
+    .argument(...ITEM_ARGUMENT)
     .argument('[place]', 'a file, such as src/cart.ts or src/cart.ts:12', parsePlace)
     .action(async (reference: string, place: Place | undefined, options: ClientOptions) => {
       const body = { path: place?.path, line: place?.startLine }
@@ -62,10 +58,8 @@ export function defineItemReview(item: Command): void {
       present(options, opened, ({ workspace }) => [`Opened ${safe(workspace?.path ?? '')}`])
     })
 
-  withClientOptions(
-    item.command('open-okena').description('Show its workspace in Okena, making it if need be'),
-  )
-    .argument(...REFERENCE)
+  clientCommand(item, 'open-okena', 'Show its workspace in Okena, making it if need be')
+    .argument(...ITEM_ARGUMENT)
     .action(async (reference: string, options: ClientOptions) => {
       const opened = await openInOkena(connect(options).call, reference)
       present(options, opened, ({ hint, worktreePath }) => [safe(hint), safe(worktreePath)])
@@ -94,8 +88,8 @@ async function comment(
 }
 
 async function actOnReview(reference: string, options: ReviewOptions): Promise<void> {
-  const { message, watch, agent, model, effort, workspace } = options
-  if (!options.send && (message || watch || agent || model || effort || workspace)) {
+  const hasSelection = Object.values(selectionOf(options)).some((value) => value !== undefined)
+  if (!options.send && (options.message || options.watch || hasSelection)) {
     throw new HelmError('invalid_input', 'A message, a selection and --watch are for --send. Add it.')
   }
   const client = connect(options)

@@ -1,15 +1,20 @@
 import { Argument, type Command, Option } from 'commander'
 import type { ItemCommand } from '../../protocol/client.ts'
-import { HelmError } from '../../protocol/errors.ts'
 import type { LoopEngine } from '../../protocol/plans.ts'
 import { MERGE_METHODS, type MergeMethod } from '../../protocol/pull-requests.ts'
 import type { StartRequest } from '../../protocol/requests.ts'
 import { describeRemains, rollBack } from '../../protocol/rollback.ts'
 import { shortCommit } from '../../protocol/text.ts'
 import { AI_PASSES, type AiPass, type Status } from '../../protocol/values.ts'
-import { type ClientOptions, connect, withClientOptions } from '../connection.ts'
-import { type PromptOptions, readPrompt, wholeNumber, withPromptOptions } from '../input.ts'
-import { type SelectionOptions, selectionOf, withLoopOptions, withSelectionOptions } from '../item-options.ts'
+import { type ClientOptions, clientCommand, connect } from '../connection.ts'
+import { missingPrompt, type PromptOptions, readPrompt, wholeNumber, withPromptOptions } from '../input.ts'
+import {
+  ITEM_ARGUMENT,
+  type SelectionOptions,
+  selectionOf,
+  withLoopOptions,
+  withSelectionOptions,
+} from '../item-options.ts'
 import { oneLine, present, safe } from '../output.ts'
 import { describeItem } from '../views/item.ts'
 import { defineItemContext } from './item-context.ts'
@@ -33,10 +38,7 @@ interface ActionOptions extends ClientOptions, SelectionOptions, PromptOptions {
 
 export function defineItem(item: Command): void {
   const action = (name: string, summary: string): Command =>
-    withClientOptions(item.command(name).description(summary)).argument(
-      '<ref>',
-      'the Item: its number or its id',
-    )
+    clientCommand(item, name, summary).argument(...ITEM_ARGUMENT)
   const runAction = (name: string, summary: string): Command =>
     withSelectionOptions(action(name, summary)).option('--watch', 'follow it until its run ends')
   const startAction = (name: string, summary: string): Command =>
@@ -140,9 +142,7 @@ function choicesOf(options: ActionOptions): StartRequest {
 
 async function followUp(reference: string, options: ActionOptions): Promise<void> {
   const prompt = await readPrompt(options, false)
-  if (!prompt?.trim()) {
-    throw new HelmError('invalid_input', 'Say what to do with --prompt, --prompt-file or text on stdin.')
-  }
+  if (!prompt?.trim()) throw missingPrompt()
   await send(reference, 'follow-up', { ...selectionOf(options), prompt }, options)
 }
 

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander'
 import { HelmError } from '../../protocol/errors.ts'
 import { KnowledgeClient, type KnowledgeDelivery } from '../../protocol/knowledge.ts'
 import { plural } from '../../protocol/text.ts'
-import { type ClientOptions, connect, withClientOptions, withReadOptions } from '../connection.ts'
+import { type ClientOptions, clientCommand, connect, readCommand } from '../connection.ts'
 import { wholeNumber } from '../input.ts'
 import { defineKnowledgeBindings } from '../knowledge/bindings.ts'
 import { defineKnowledgeProviders } from '../knowledge/providers.ts'
@@ -33,30 +33,29 @@ export function defineKnowledge(knowledge: Command): void {
   defineKnowledgeBindings(knowledge)
   defineKnowledgeProviders(knowledge.command('provider').description('Add, list and remove providers'))
 
-  withReadOptions(knowledge.command('show <ref>').description('Print the brief that an Item was last given'))
+  readCommand(knowledge, 'show <ref>', 'Print the brief that an Item was last given')
     .option('--attempt <number>', "that Attempt's", wholeNumber)
     .addOption(new Option('--planning', "the planning session's").conflicts('attempt'))
     .action(show)
 
-  withReadOptions(
-    knowledge.command('deliveries').description('List the candidates that are not delivered yet'),
-  ).action(async (options: ClientOptions) =>
-    present(options, await clientOf(options).undelivered(), (deliveries) =>
-      deliveries.length > 0 ? deliveries.flatMap(describeDelivery) : ['Nothing waits to be delivered.'],
-    ),
+  readCommand(knowledge, 'deliveries', 'List the candidates that are not delivered yet').action(
+    async (options: ClientOptions) =>
+      present(options, await clientOf(options).undelivered(), (deliveries) =>
+        deliveries.length > 0 ? deliveries.flatMap(describeDelivery) : ['Nothing waits to be delivered.'],
+      ),
   )
 
   for (const action of ['retry', 'dismiss'] as const) {
-    withClientOptions(knowledge.command(ACTIONS[action].usage).description(ACTIONS[action].summary)).action(
+    clientCommand(knowledge, ACTIONS[action].usage, ACTIONS[action].summary).action(
       (reference: string | undefined, id: string | undefined, options: ClientOptions) =>
         act(action, reference, id, options),
     )
   }
 
-  withClientOptions(
-    knowledge
-      .command('recover <ref>')
-      .description("Save the candidates that were left in an Item's workspace"),
+  clientCommand(
+    knowledge,
+    'recover <ref>',
+    "Save the candidates that were left in an Item's workspace",
   ).action(async (reference: string, options: ClientOptions) =>
     present(options, await clientOf(options).recover(reference), ({ recovered }) => [
       recovered

@@ -1,14 +1,16 @@
 import { type Command, InvalidArgumentError } from 'commander'
 import { didYouMean } from '../../platform/suggest.ts'
 import { attentionOf, progressOf } from '../../protocol/cards.ts'
+import type { HelmClient } from '../../protocol/client.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import type { ItemRow } from '../../protocol/items.ts'
 import { PHASE_LABELS } from '../../protocol/labels.ts'
+import type { ListItemsQuery } from '../../protocol/requests.ts'
 import { formatCost, listChoices, listSome } from '../../protocol/text.ts'
-import { STATUS_NAMES, STATUSES, type Status } from '../../protocol/values.ts'
+import { LIMITS, STATUS_NAMES, STATUSES, type Status } from '../../protocol/values.ts'
 import { type ClientOptions, connect, withReadOptions } from '../connection.ts'
 import { wholeNumber } from '../input.ts'
-import { color, formatTime, oneLine, print, printJson, printWarning, table } from '../output.ts'
+import { color, formatTime, headedTable, oneLine, print, printJson, printWarning } from '../output.ts'
 import { statusOf, titleOf, verdictOf } from '../views/item.ts'
 import { noteOnPullRequest } from '../views/pull-request.ts'
 import { describeStoppages } from '../views/queue.ts'
@@ -54,11 +56,10 @@ async function list(options: ListOptions): Promise<void> {
     limit: options.limit,
     offset: options.offset,
   }
-  const [listed, { queue, projects, warnings, sources, watches }] = await Promise.all([
-    client.items(filter),
+  const [items, { queue, projects, warnings, sources, watches }] = await Promise.all([
+    options.needsYou ? itemsThatNeedYou(client, filter) : client.items(filter),
     client.status(),
   ])
-  const items = options.needsYou ? listed.filter(attentionOf) : listed
   if (options.project !== undefined && items.length === 0 && !projects.includes(options.project)) {
     const suggestion = didYouMean(options.project, projects) || ' `helm project list` shows them.'
     throw new HelmError('unknown_project', `There is no project "${options.project}".${suggestion}`)
@@ -71,12 +72,24 @@ async function list(options: ListOptions): Promise<void> {
   }
   const isFiltered = options.needsYou || Object.values(filter).some((value) => value !== undefined)
   const empty = isFiltered ? 'No Item matches.' : 'No Items yet. Add one with `helm add --prompt "..."`.'
-  const header = ['ITEM', 'STATUS', 'PROJECT', 'CHECKS', 'COST', 'NOTE', 'TITLE'].map(color.dim)
+  const headings = ['ITEM', 'STATUS', 'PROJECT', 'CHECKS', 'COST', 'NOTE', 'TITLE']
   const stoppages = describeStoppages(queue)
   print(
-    ...(items.length > 0 ? table([header, ...items.map(rowOf)]) : [empty]),
+    ...(items.length > 0 ? headedTable(headings, items.map(rowOf)) : [empty]),
     ...(stoppages.length > 0 ? ['', ...stoppages] : []),
   )
+}
+
+/** They are picked before a page is cut, or the page could hide them all. */
+async function itemsThatNeedYou(client: HelmClient, filter: ListItemsQuery): Promise<ItemRow[]> {
+  const { status, project, q, limit = Infinity, offset = 0 } = filter
+  // With no filter, every open Item comes.
+  const candidates = await client.items(q === undefined ? {} : { status, project, q, limit: LIMITS.pageSize })
+  return candidates
+    .filter((item) => status === undefined || item.status === status)
+    .filter((item) => project === undefined || item.projectSlug === project)
+    .filter(attentionOf)
+    .slice(offset, offset + limit)
 }
 
 function rowOf(item: ItemRow): string[] {

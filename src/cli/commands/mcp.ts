@@ -6,21 +6,22 @@ import {
   McpSetupClient,
   mcpServers,
 } from '../../protocol/mcp.ts'
-import { type ClientOptions, connect, withClientOptions } from '../connection.ts'
+import { type ClientOptions, clientCommand, connect } from '../connection.ts'
 import { color, present, printAside } from '../output.ts'
 
 export function defineMcp(mcp: Command): void {
-  withClientOptions(mcp.command('config').description('Print the set-up for an MCP client of your own'))
+  clientCommand(mcp, 'config', 'Print the set-up for an MCP client of your own')
     .addArgument(new Argument('[client]', 'print only its text').choices(MCP_CLIENTS))
     .action(printSetup)
 
-  withClientOptions(
-    mcp.command('token').description('Make a new token, in place of the one that clients have'),
-  ).action(async (options: ClientOptions) => {
-    const { token } = await new McpSetupClient(connect(options).call).generateToken()
-    present(options, { token }, () => [token ?? ''])
-    if (!options.json) printAside('Clients need this one from now on. `helm mcp config` prints their set-up.')
-  })
+  clientCommand(mcp, 'token', 'Make a new token, in place of the one that clients have').action(
+    async (options: ClientOptions) => {
+      const { token } = await new McpSetupClient(connect(options).call).generateToken()
+      present(options, { token }, () => [token ?? ''])
+      if (!options.json)
+        printAside('Clients need this one from now on. `helm mcp config` prints their set-up.')
+    },
+  )
 }
 
 async function printSetup(name: McpClientName | undefined, options: ClientOptions): Promise<void> {

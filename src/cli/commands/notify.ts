@@ -8,7 +8,7 @@ import {
   NotificationClient,
   type NotificationStatus,
 } from '../../protocol/notifications.ts'
-import { type ClientOptions, connect, withClientOptions } from '../connection.ts'
+import { type ClientOptions, clientCommand, connect } from '../connection.ts'
 import { color, oneLine, present, safe, table } from '../output.ts'
 
 const STATE_COLORS: Record<ChannelStatus['state'], (text: string) => string> = {
@@ -21,11 +21,11 @@ const STATE_COLORS: Record<ChannelStatus['state'], (text: string) => string> = {
 }
 
 export function defineNotify(notify: Command): void {
-  withClientOptions(notify.command('status').description('Show each channel, and why one fails')).action(
+  clientCommand(notify, 'status', 'Show each channel, and why one fails').action(
     async (options: ClientOptions) => present(options, await clientOf(options).status(), describeStatus),
   )
 
-  withClientOptions(notify.command('test').description('Send a test notice through each channel that is on'))
+  clientCommand(notify, 'test', 'Send a test notice through each channel that is on')
     .addArgument(new Argument('[channel]', 'only through this one').choices(CHANNEL_NAMES))
     .action(async (channel: ChannelName | undefined, options: ClientOptions) => {
       const trials = await clientOf(options).test(channel)
@@ -33,7 +33,7 @@ export function defineNotify(notify: Command): void {
       if (trials.some(({ problem }) => problem)) process.exitCode = 1
     })
 
-  withClientOptions(notify.command('telegram').description('Start or stop the Telegram bot'))
+  clientCommand(notify, 'telegram', 'Start or stop the Telegram bot')
     .addArgument(new Argument('<action>').choices(['start', 'stop']))
     .action(async (action: 'start' | 'stop', options: ClientOptions) => {
       const status = await clientOf(options).setTelegram(action)

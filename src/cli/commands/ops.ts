@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { TASK_STATUSES, type TaskStatus } from '../../protocol/ledger/tasks.ts'
-import { type ClientOptions, withReadOptions } from '../connection.ts'
+import { type ClientOptions, readCommand } from '../connection.ts'
 import {
   connectToLedger,
   type ListOptions,
@@ -41,11 +41,9 @@ export function defineOps(ops: Command): void {
     .option('--summary', 'only the counts')
     .action(listTasks)
 
-  withReadOptions(ops.command('show <id>').description('Show a task in full')).action(
-    async (id: string, options: ClientOptions) => {
-      present(options, await (await connectToLedger(options)).task(id), describeTask)
-    },
-  )
+  readCommand(ops, 'show <id>', 'Show a task in full').action(async (id: string, options: ClientOptions) => {
+    present(options, await (await connectToLedger(options)).task(id), describeTask)
+  })
 
   listing('daily', "Sum up one day's tasks", 50)
     .option('--date <yyyy-mm-dd>', 'the day, in local time (default: today)', parseDay)

@@ -3,9 +3,9 @@ import type { HelmClient } from '../../protocol/client.ts'
 import type { ProfileListing } from '../../protocol/daemon.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import type { StartingSetup } from '../../protocol/requests.ts'
-import { type ClientOptions, connect, withClientOptions } from '../connection.ts'
+import { type ClientOptions, clientCommand, connect } from '../connection.ts'
 import { collect } from '../input.ts'
-import { color, present, safe, table } from '../output.ts'
+import { color, headedTable, present, safe } from '../output.ts'
 import { type SwitchOptions, switchProfile } from '../switch-profile.ts'
 
 interface CreateOptions extends ClientOptions {
@@ -15,12 +15,11 @@ interface CreateOptions extends ClientOptions {
 }
 
 export function defineProfile(profile: Command): void {
-  const subcommand = (usage: string, summary: string): Command =>
-    withClientOptions(profile.command(usage).description(summary))
+  clientCommand(profile, 'list', 'List the Profiles').action((options: ClientOptions) =>
+    change(options, async () => {}),
+  )
 
-  subcommand('list', 'List the Profiles').action((options: ClientOptions) => change(options, async () => {}))
-
-  subcommand('create <name>', 'Make a Profile')
+  clientCommand(profile, 'create <name>', 'Make a Profile')
     .option('--project <slug>', 'a project to enable in it; repeatable', collect)
     .option('--copy <profile>', "begin with a copy of that one's terminal set-up")
     .addOption(new Option('--empty', 'begin with no CLI types, not the ready-made ones').conflicts('copy'))
@@ -34,7 +33,7 @@ export function defineProfile(profile: Command): void {
       ),
     )
 
-  subcommand('switch <name>', 'Make a Profile the active one; runs in the others finish')
+  clientCommand(profile, 'switch <name>', 'Make a Profile the active one; runs in the others finish')
     .option('--close-terminals', 'close the terminals of the one that you leave')
     .option('--keep-terminals', 'keep them running, without being asked')
     .action((reference: string, options: SwitchOptions) =>
@@ -46,20 +45,20 @@ export function defineProfile(profile: Command): void {
     ['restore', 'restore', 'Bring an archived Profile back'],
   ] as const
   for (const [name, command, summary] of commands) {
-    subcommand(`${name} <name>`, summary).action((reference: string, options: ClientOptions) =>
+    clientCommand(profile, `${name} <name>`, summary).action((reference: string, options: ClientOptions) =>
       change(options, (client) => client.profileCommand(reference, command)),
     )
   }
 
-  subcommand('rename <name> <new-name>', 'Rename a Profile').action(
+  clientCommand(profile, 'rename <name> <new-name>', 'Rename a Profile').action(
     (reference: string, name: string, options: ClientOptions) =>
       change(options, (client) => client.updateProfile(reference, { name })),
   )
 
-  subcommand('enable <project>', 'Open a project to the active Profile').action(
+  clientCommand(profile, 'enable <project>', 'Open a project to the active Profile').action(
     (slug: string, options: ClientOptions) => change(options, (client) => setEnabled(client, slug, true)),
   )
-  subcommand('disable <project>', 'Close a project to new work in the active Profile').action(
+  clientCommand(profile, 'disable <project>', 'Close a project to new work in the active Profile').action(
     (slug: string, options: ClientOptions) => change(options, (client) => setEnabled(client, slug, false)),
   )
 }
@@ -97,5 +96,5 @@ function describeProfiles({ profiles, activeProfileId, running }: ProfileListing
     ]
     return [safe(name), id, notes.filter(Boolean).join(', '), safe(enabledProjects.join(', '))]
   })
-  return table([['PROFILE', 'ID', 'STATE', 'PROJECTS'].map(color.dim), ...rows])
+  return headedTable(['PROFILE', 'ID', 'STATE', 'PROJECTS'], rows)
 }

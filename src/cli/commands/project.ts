@@ -4,7 +4,7 @@ import type { ProjectView } from '../../protocol/daemon.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { MERGE_METHODS, type MergeMethod, type RepairCause } from '../../protocol/pull-requests.ts'
 import type { AddProjectRequest } from '../../protocol/requests.ts'
-import { type ClientOptions, connect, withClientOptions, withReadOptions } from '../connection.ts'
+import { type ClientOptions, clientCommand, connect, readCommand, withClientOptions } from '../connection.ts'
 import { collect, wholeNumber } from '../input.ts'
 import { color, facts, present, safe } from '../output.ts'
 
@@ -39,15 +39,13 @@ export function defineProject(project: Command): void {
       ])
     })
 
-  withReadOptions(project.command('list').description("List the Profile's projects")).action(
-    async (options: ClientOptions) => {
-      const projects = await connect(options).projects()
-      const none = 'No projects yet. Add one with `helm project add <path>`.'
-      present(options, projects, () => [
-        projects.map((view) => describeProject(view).join('\n')).join('\n\n') || none,
-      ])
-    },
-  )
+  readCommand(project, 'list', "List the Profile's projects").action(async (options: ClientOptions) => {
+    const projects = await connect(options).projects()
+    const none = 'No projects yet. Add one with `helm project add <path>`.'
+    present(options, projects, () => [
+      projects.map((view) => describeProject(view).join('\n')).join('\n\n') || none,
+    ])
+  })
 
   withSettings(
     project
@@ -63,7 +61,7 @@ export function defineProject(project: Command): void {
       present(options, await connect(options).updateProject(slug, settings), describeProject)
     })
 
-  withClientOptions(project.command('remove').description('Forget a project; its repository and Items stay'))
+  clientCommand(project, 'remove', 'Forget a project; its repository and Items stay')
     .argument('<slug>', 'the project')
     .action(async (slug: string, options: ClientOptions) => {
       present(options, await connect(options).removeProject(slug), () => [

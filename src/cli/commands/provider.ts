@@ -3,8 +3,8 @@ import type { SourceStatus } from '../../protocol/daemon.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import type { ProviderConfig } from '../../protocol/provider-config.ts'
 import { providerIdOf } from '../../protocol/values.ts'
-import { type ClientOptions, connect, withClientOptions, withReadOptions } from '../connection.ts'
-import { collect, collectPairs, readTextFile } from '../input.ts'
+import { type ClientOptions, clientCommand, connect, readCommand } from '../connection.ts'
+import { collect, collectPairs, flagOf, readTextFile } from '../input.ts'
 import { present, safe } from '../output.ts'
 import { describeItem } from '../views/item.ts'
 import { describeSources, describeWatches } from '../views/sources.ts'
@@ -31,13 +31,11 @@ const FLAGS: Record<ProviderType, { needs: string[]; takes: string[] }> = {
 }
 
 export function defineProvider(provider: Command): void {
-  withReadOptions(
-    provider.command('list').description('Show what is watched, and how the last poll went'),
-  ).action(async (options: ClientOptions) =>
-    present(options, (await connect(options).status()).sources, describe),
+  readCommand(provider, 'list', 'Show what is watched, and how the last poll went').action(
+    async (options: ClientOptions) => present(options, (await connect(options).status()).sources, describe),
   )
 
-  withClientOptions(provider.command('add').description('Watch a tracker for tasks'))
+  clientCommand(provider, 'add', 'Watch a tracker for tasks')
     .addArgument(new Argument('<type>', 'the tracker').choices(Object.keys(FLAGS)))
     .option(
       '--project <slug=place>',
@@ -59,19 +57,17 @@ export function defineProvider(provider: Command): void {
     .option('--id <name>', 'tells two of one type apart')
     .action(add)
 
-  withClientOptions(
-    provider.command('remove <id>').description('Stop watching a tracker; its Items stay'),
-  ).action(remove)
+  clientCommand(provider, 'remove <id>', 'Stop watching a tracker; its Items stay').action(remove)
 
-  withClientOptions(
-    provider.command('poll').description('Look at every tracker and pull request now'),
-  ).action(async (options: ClientOptions) => {
-    const polled = await connect(options).poll()
-    present(options, polled, ({ sources, watches }) => [...describe(sources), ...describeWatches(watches)])
-    if ([...polled.sources, ...polled.watches].some(({ error }) => error)) process.exitCode = 1
-  })
+  clientCommand(provider, 'poll', 'Look at every tracker and pull request now').action(
+    async (options: ClientOptions) => {
+      const polled = await connect(options).poll()
+      present(options, polled, ({ sources, watches }) => [...describe(sources), ...describeWatches(watches)])
+      if ([...polled.sources, ...polled.watches].some(({ error }) => error)) process.exitCode = 1
+    },
+  )
 
-  withClientOptions(provider.command('import').description('Bring one task into Inbox, watched or not'))
+  clientCommand(provider, 'import', 'Bring one task into Inbox, watched or not')
     .argument('<task>', 'its address, or an id such as acme/app#12 or ENG-123')
     .action(async (task: string, options: ClientOptions) =>
       present(options, await connect(options).importTask(task), describeItem),
@@ -87,7 +83,6 @@ function describe(sources: SourceStatus[]): string[] {
 async function add(type: ProviderType, options: AddOptions): Promise<void> {
   checkFlags(type, options)
   const client = connect(options)
-  const { config } = await client.config()
   const added = {
     type,
     id: options.id,
@@ -100,7 +95,7 @@ async function add(type: ProviderType, options: AddOptions): Promise<void> {
     assignee: options.assignee,
     projects: options.project,
   }
-  await client.saveConfig({ ...config, providers: [...(config.providers as Named[]), added] })
+  await client.changeConfig([{ path: ['providers', '-'], value: added }])
 
   const sources = (await client.poll()).sources.filter(({ providerId }) => providerId === providerIdOf(added))
   const id = safe(providerIdOf(added))
@@ -121,7 +116,6 @@ async function readToken(path: string): Promise<string> {
 function checkFlags(type: ProviderType, given: AddOptions): void {
   const { needs, takes } = FLAGS[type]
   const allowed = [...needs, ...takes, 'id', 'json', 'url']
-  const flagOf = (option: string): string => `--${option.replace(/[A-Z]/g, '-$&').toLowerCase()}`
   const missing = needs.filter((option) => !(option in given))
   if (missing.length > 0)
     throw new HelmError('invalid_input', `${type} needs ${missing.map(flagOf).join(' and ')}.`)
@@ -133,14 +127,10 @@ async function remove(id: string, options: ClientOptions): Promise<void> {
   const client = connect(options)
   const { config } = await client.config()
   const { provider, providers } = config as { provider?: Named; providers: Named[] }
-  const isKept = (named: Named): boolean => providerIdOf(named) !== id
-  if ([provider ?? [], providers].flat().every(isKept)) {
+  const isMeant = (named: Named): boolean => providerIdOf(named) === id
+  if (![provider ?? [], providers].flat().some(isMeant)) {
     throw new HelmError('not_found', `There is no provider "${id}". \`helm provider list\` shows them.`)
   }
-  const kept = {
-    provider: provider && isKept(provider) ? provider : undefined,
-    providers: providers.filter(isKept),
-  }
-  await client.saveConfig({ ...config, ...kept })
+  await client.changeConfig([{ path: provider && isMeant(provider) ? ['provider'] : ['providers', id] }])
   present(options, { id }, () => [`Removed ${safe(id)}. Its Items stay.`])
 }

@@ -1,12 +1,12 @@
 import type { Command } from 'commander'
 import type { QueueStatus } from '../../protocol/daemon.ts'
-import { type ClientOptions, connect, withClientOptions } from '../connection.ts'
+import { type ClientOptions, clientCommand, connect } from '../connection.ts'
 import { oneLine, present } from '../output.ts'
 import { describeLoad, describeStoppages } from '../views/queue.ts'
 
 export function defineQueue(queue: Command): void {
   const define = (name: string, summary: string, change?: 'pause' | 'resume'): void => {
-    withClientOptions(queue.command(name).description(summary)).action(async (options: ClientOptions) => {
+    clientCommand(queue, name, summary).action(async (options: ClientOptions) => {
       const client = connect(options)
       if (change) await client.setQueue(change)
       present(options, (await client.status()).queue, describeQueue)

@@ -2,7 +2,7 @@ import type { Command } from 'commander'
 import { HelmError } from '../../protocol/errors.ts'
 import { ScheduleClient } from '../../protocol/schedule-client.ts'
 import { plural } from '../../protocol/text.ts'
-import { type ClientOptions, connect, withClientOptions, withReadOptions } from '../connection.ts'
+import { type ClientOptions, clientCommand, connect, readCommand } from '../connection.ts'
 import { type PromptOptions, readPrompt, wholeNumber, withPromptOptions } from '../input.ts'
 import { present, safe } from '../output.ts'
 import {
@@ -35,14 +35,13 @@ async function clientOf(options: ClientOptions): Promise<ScheduleClient> {
 }
 
 export function defineSchedule(schedule: Command): void {
-  const subcommand = (usage: string, summary: string): Command =>
-    withClientOptions(schedule.command(usage).description(summary))
-  const reading = (usage: string, summary: string): Command =>
-    withReadOptions(schedule.command(usage).description(summary))
   const editing = (usage: string, summary: string): Command =>
-    withPromptOptions(subcommand(usage, summary)).option('--description <text>', 'a note for yourself')
+    withPromptOptions(clientCommand(schedule, usage, summary)).option(
+      '--description <text>',
+      'a note for yourself',
+    )
 
-  reading('list', 'List the schedules, and the runs that need you')
+  readCommand(schedule, 'list', 'List the schedules, and the runs that need you')
     .option('--all', 'archived ones too')
     .action(async (options: ClientOptions & { all?: boolean }) => {
       const overview = await (await clientOf(options)).overview()
@@ -50,7 +49,7 @@ export function defineSchedule(schedule: Command): void {
       present(options, { ...overview, schedules }, describeSchedules)
     })
 
-  reading('show <schedule>', 'Show a schedule with its prompt').action(
+  readCommand(schedule, 'show <schedule>', 'Show a schedule with its prompt').action(
     async (reference: string, options: ClientOptions) =>
       present(options, await (await clientOf(options)).editor(reference), describeWithPrompt),
   )
@@ -63,7 +62,7 @@ export function defineSchedule(schedule: Command): void {
   const changing = editing('edit <schedule>', 'Change what the flags name; the value "none" clears')
   withActionOptions(withCadenceOptions(changing.option('--name <name>', 'a new name'))).action(edit)
 
-  const previewing = subcommand('preview', 'Show when a cadence would fire')
+  const previewing = clientCommand(schedule, 'preview', 'Show when a cadence would fire')
   withCadenceOptions(previewing.option('-n, --count <count>', 'how many times', wholeNumber)).action(
     async (options: ClientOptions & CadenceOptions & { count?: number }) => {
       const request = { ...cadenceOf(options), count: options.count }
@@ -78,13 +77,15 @@ export function defineSchedule(schedule: Command): void {
     ['restore', 'Bring an archived schedule back, disabled'],
   ] as const
   for (const [command, summary] of commands) {
-    subcommand(`${command} <schedule>`, summary).action(async (reference: string, options: ClientOptions) => {
-      const client = await clientOf(options)
-      present(options, await client.command(await client.editor(reference), command), describeSchedule)
-    })
+    clientCommand(schedule, `${command} <schedule>`, summary).action(
+      async (reference: string, options: ClientOptions) => {
+        const client = await clientOf(options)
+        present(options, await client.command(await client.editor(reference), command), describeSchedule)
+      },
+    )
   }
 
-  subcommand('delete <schedule>', 'Delete a schedule and its history').action(
+  clientCommand(schedule, 'delete <schedule>', 'Delete a schedule and its history').action(
     async (reference: string, options: ClientOptions) => {
       const client = await clientOf(options)
       present(options, await client.remove(await client.editor(reference)), ({ name }) => [
@@ -93,7 +94,7 @@ export function defineSchedule(schedule: Command): void {
     },
   )
 
-  subcommand('run <schedule>', 'Run a schedule now; exits with 1 if that is skipped').action(
+  clientCommand(schedule, 'run <schedule>', 'Run a schedule now; exits with 1 if that is skipped').action(
     async (reference: string, options: ClientOptions) => {
       const run = await (await clientOf(options)).runNow(reference)
       present(options, run, () => describeRuns([run]))
@@ -101,7 +102,7 @@ export function defineSchedule(schedule: Command): void {
     },
   )
 
-  reading('history [schedule]', 'List the runs, newest first')
+  readCommand(schedule, 'history [schedule]', 'List the runs, newest first')
     .option('-n, --limit <count>', 'how many, up to 100 (default: 50)', wholeNumber)
     .option('--before <run>', 'only those older than this one')
     .action(
@@ -115,7 +116,7 @@ export function defineSchedule(schedule: Command): void {
       },
     )
 
-  subcommand('clear-history [schedule]', 'Forget the runs that have ended').action(
+  clientCommand(schedule, 'clear-history [schedule]', 'Forget the runs that have ended').action(
     async (reference: string | undefined, options: ClientOptions) =>
       present(
         options,
@@ -136,9 +137,15 @@ export function defineSchedule(schedule: Command): void {
       )
       present(options, run, () => describeRuns([run]))
     }
-  subcommand('cancel <run>', 'Stop a run, and close its terminal').action(actOnRun('cancel'))
-  subcommand('resolve <run>', 'Mark a run that needs you as dealt with').action(actOnRun('resolve'))
-  subcommand('clean <run>', "Remove a run's worktree; its work stays in its branch and a snapshot")
+  clientCommand(schedule, 'cancel <run>', 'Stop a run, and close its terminal').action(actOnRun('cancel'))
+  clientCommand(schedule, 'resolve <run>', 'Mark a run that needs you as dealt with').action(
+    actOnRun('resolve'),
+  )
+  clientCommand(
+    schedule,
+    'clean <run>',
+    "Remove a run's worktree; its work stays in its branch and a snapshot",
+  )
     .option('--force', "discard ignored files, which can't be saved")
     .action(actOnRun('clean'))
 

@@ -4,7 +4,7 @@ import { isSameName } from '../../protocol/names.ts'
 import type { TerminalClient } from '../../protocol/terminal-client.ts'
 import type { UpdateTerminalRequest } from '../../protocol/terminal-requests.ts'
 import { GROUP_COLORS, type TerminalGroup } from '../../protocol/terminals.ts'
-import { type ClientOptions, withClientOptions, withReadOptions } from '../connection.ts'
+import { type ClientOptions, clientCommand, readCommand } from '../connection.ts'
 import { wholeNumber } from '../input.ts'
 import { present, safe } from '../output.ts'
 import { defineApply } from '../term/apply.ts'
@@ -33,24 +33,33 @@ interface MoveOptions extends ClientOptions {
 }
 
 export function defineTerm(term: Command): void {
-  const subcommand = (usage: string, summary: string): Command =>
-    withClientOptions(term.command(usage).description(summary))
-
   defineList(term.command('list').description('List the terminals'))
 
   defineNew(
-    subcommand('new [command...]', 'Open a terminal with your shell, a CLI type, or the command after --'),
+    clientCommand(
+      term,
+      'new [command...]',
+      'Open a terminal with your shell, a CLI type, or the command after --',
+    ),
   )
 
   defineTakeOver(
-    subcommand('take-over <item>', "Stop an Item's run, and go on with its agent session in a terminal"),
+    clientCommand(
+      term,
+      'take-over <item>',
+      "Stop an Item's run, and go on with its agent session in a terminal",
+    ),
   )
 
-  defineApply(subcommand('apply <terminal> <item>', 'Give a queued Item to the agent in an open terminal'))
+  defineApply(
+    clientCommand(term, 'apply <terminal> <item>', 'Give a queued Item to the agent in an open terminal'),
+  )
 
-  defineAttach(subcommand('attach <terminal>', `Work in a terminal from this one; ${DETACH_KEY} detaches`))
+  defineAttach(
+    clientCommand(term, 'attach <terminal>', `Work in a terminal from this one; ${DETACH_KEY} detaches`),
+  )
 
-  withReadOptions(term.command('read <terminal>').description("Print a terminal's screen as plain text"))
+  readCommand(term, 'read <terminal>', "Print a terminal's screen as plain text")
     .option('-n, --lines <count>', 'the last lines instead, scrollback included', wholeNumber)
     .action(async (reference: string, options: ClientOptions & { lines?: number }) => {
       present(options, await terminalClient(options).read(reference, options.lines), ({ lines }) =>
@@ -58,9 +67,11 @@ export function defineTerm(term: Command): void {
       )
     })
 
-  defineSend(subcommand('send <terminal> [text...]', 'Type text and Enter into a terminal; "-" reads stdin'))
+  defineSend(
+    clientCommand(term, 'send <terminal> [text...]', 'Type text and Enter into a terminal; "-" reads stdin'),
+  )
 
-  subcommand('close [terminal]', 'Close a terminal; for a short while this can be undone')
+  clientCommand(term, 'close [terminal]', 'Close a terminal; for a short while this can be undone')
     .option('--all', 'every terminal of the active Profile')
     .option('--now', 'end its program at once, with no undo')
     .action(
@@ -77,16 +88,20 @@ export function defineTerm(term: Command): void {
       },
     )
 
-  subcommand('undo [terminal]', 'Bring back a closed terminal, or the last one').action(
+  clientCommand(term, 'undo [terminal]', 'Bring back a closed terminal, or the last one').action(
     (reference: string | undefined, options: ClientOptions) =>
       change(options, async (client) => client.undoClose(reference ?? (await lastClosed(client)))),
   )
 
-  subcommand('restart <terminal>', 'Run the shell or command again in a terminal where it has exited').action(
-    (reference: string, options: ClientOptions) => change(options, (client) => client.restart(reference)),
+  clientCommand(
+    term,
+    'restart <terminal>',
+    'Run the shell or command again in a terminal where it has exited',
+  ).action((reference: string, options: ClientOptions) =>
+    change(options, (client) => client.restart(reference)),
   )
 
-  subcommand('resume <terminal>', "Reopen the agent's session in a terminal of a CLI type")
+  clientCommand(term, 'resume <terminal>', "Reopen the agent's session in a terminal of a CLI type")
     .addOption(new Option('--continue', "use the type's continue command").conflicts('fresh'))
     .option('--fresh', 'begin a new session instead')
     .action((reference: string, options: ClientOptions & { continue?: boolean; fresh?: boolean }) => {
@@ -95,12 +110,15 @@ export function defineTerm(term: Command): void {
       return change(options, (client) => client.resume(reference, { how }))
     })
 
-  subcommand('rename <terminal> [name]', 'Name a terminal; with no name, it shows its title again').action(
-    (reference: string, name: string | undefined, options: ClientOptions) =>
-      change(options, (client) => client.update(reference, { name: name || null })),
+  clientCommand(
+    term,
+    'rename <terminal> [name]',
+    'Name a terminal; with no name, it shows its title again',
+  ).action((reference: string, name: string | undefined, options: ClientOptions) =>
+    change(options, (client) => client.update(reference, { name: name || null })),
   )
 
-  subcommand('move <terminal>', 'Move a terminal among the tabs, or to another Profile')
+  clientCommand(term, 'move <terminal>', 'Move a terminal among the tabs, or to another Profile')
     .addOption(new Option('--before <terminal>', 'just before that one').conflicts('last'))
     .option('--last', 'to the end')
     .addOption(new Option('--background', 'out of the tab strip').conflicts('strip'))
@@ -115,11 +133,11 @@ export function defineTerm(term: Command): void {
     )
     .action(move)
 
-  subcommand('group <name> <terminals...>', 'Put terminals in a group, which is made if it is new')
+  clientCommand(term, 'group <name> <terminals...>', 'Put terminals in a group, which is made if it is new')
     .addOption(new Option('--color <color>', "the group's colour").choices(GROUP_COLORS))
     .action(group)
 
-  subcommand('ungroup <terminal>', 'Take a terminal out of its group').action(
+  clientCommand(term, 'ungroup <terminal>', 'Take a terminal out of its group').action(
     (reference: string, options: ClientOptions) =>
       change(options, (client) => client.update(reference, { group: null })),
   )

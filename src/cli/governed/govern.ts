@@ -1,4 +1,3 @@
-import { setTimeout as delay } from 'node:timers/promises'
 import { writePrivateFile } from '../../platform/files.ts'
 import { codeOf, HelmError, isUnreachable, messageOf } from '../../protocol/errors.ts'
 import type { LedgerClient } from '../../protocol/ledger/client.ts'
@@ -7,12 +6,12 @@ import { warningsAbout } from '../../protocol/ledger/policies.ts'
 import type { CommandRequest, CommandResult } from '../../protocol/ledger/requests.ts'
 import { isOpen, shortId, type TaskRecord } from '../../protocol/ledger/tasks.ts'
 import { printAside, printJson, printWarning } from '../output.ts'
+import { untilAnswered } from '../reach.ts'
 import { describeWaiting } from '../views/approvals.ts'
 import { describeEnding } from '../views/task-ending.ts'
 import { execute, releaseSignals } from './execute.ts'
 import type { RunOptions } from './options.ts'
 
-const RECONNECT_PAUSE_MS = 250
 const KILLED_BY_SIGINT = 130
 const REFUSALS = ['invalid_input', 'invalid_config', 'already_exists', 'forbidden', 'too_large']
 
@@ -55,18 +54,6 @@ export function conclude({ task, approval, exitCode, diedOfCtrlC }: Governed, op
     process.exit(exitCode)
   }
   process.stderr.write('', () => process.stdout.write('', exit))
-}
-
-/** Goes on asking while the daemon is away, as during a restart. */
-export async function untilAnswered<Answer>(ask: () => Promise<Answer>): Promise<Answer> {
-  for (;;) {
-    try {
-      return await ask()
-    } catch (error) {
-      if (!isUnreachable(error)) throw error
-      await delay(RECONNECT_PAUSE_MS)
-    }
-  }
 }
 
 async function obtainClearance(

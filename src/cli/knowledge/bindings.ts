@@ -3,7 +3,8 @@ import type { HelmClient } from '../../protocol/client.ts'
 import type { Profile, ProfileListing } from '../../protocol/daemon.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { DEFAULT_CHARACTER_BUDGET, KnowledgeClient } from '../../protocol/knowledge.ts'
-import { type ClientOptions, connect, withClientOptions } from '../connection.ts'
+import { isSameName } from '../../protocol/names.ts'
+import { type ClientOptions, clientCommand, connect } from '../connection.ts'
 import { wholeNumber } from '../input.ts'
 import { present, safe } from '../output.ts'
 import { describeBindings, describeTrials } from '../views/knowledge.ts'
@@ -16,10 +17,7 @@ interface BindOptions extends ClientOptions {
 
 export function defineKnowledgeBindings(knowledge: Command): void {
   const subcommand = (usage: string, summary: string): Command =>
-    withClientOptions(knowledge.command(usage).description(summary)).option(
-      '--profile <name>',
-      'in this Profile, not the active one',
-    )
+    clientCommand(knowledge, usage, summary).option('--profile <name>', 'in this Profile, not the active one')
 
   subcommand('list', "List a Profile's bindings").action(async (options: ClientOptions) =>
     present(
@@ -99,9 +97,7 @@ function clientOf({ profile: _, ...options }: ClientOptions): HelmClient {
 
 function profileOf({ profiles, activeProfileId }: ProfileListing, options: ClientOptions): Profile {
   const reference = options.profile ?? activeProfileId
-  const profile = profiles.find(
-    ({ id, name }) => id === reference || name.toLowerCase() === reference.toLowerCase(),
-  )
+  const profile = profiles.find(({ id, name }) => id === reference || isSameName(name, reference))
   if (profile) return profile
   throw new HelmError('not_found', `There is no Profile "${reference}". \`helm profile list\` shows them.`)
 }

@@ -1,11 +1,10 @@
-import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { expandPath } from '../../platform/paths.ts'
 import type { HelmClient } from '../../protocol/client.ts'
 import type { Config } from '../../protocol/config.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { listSome } from '../../protocol/text.ts'
-import { type ClientOptions, connect, withClientOptions } from '../connection.ts'
+import { type ClientOptions, clientCommand, connect } from '../connection.ts'
 import { present, safe, table } from '../output.ts'
 
 interface AddOptions extends ClientOptions {
@@ -14,7 +13,7 @@ interface AddOptions extends ClientOptions {
 }
 
 export function defineKnowledgeProviders(provider: Command): void {
-  withClientOptions(provider.command('list', { isDefault: true }).description('List the providers')).action(
+  clientCommand(provider, 'list', 'List the providers', { isDefault: true }).action(
     async (options: ClientOptions) =>
       present(options, (await connect(options).profiles()).configuredKnowledgeProviders, (providers) =>
         providers.length > 0
@@ -23,14 +22,12 @@ export function defineKnowledgeProviders(provider: Command): void {
       ),
   )
 
-  withClientOptions(provider.command('add <id>').description('Add a Hold, or give one new paths'))
+  clientCommand(provider, 'add <id>', 'Add a Hold, or give one new paths')
     .requiredOption('--socket <path>', "Hold's Unix socket")
     .requiredOption('--token-file <path>', 'the file in which Hold keeps the token for Helm')
     .action(add)
 
-  withClientOptions(
-    provider.command('remove <id>').description('Remove a provider that nothing is bound to'),
-  ).action(remove)
+  clientCommand(provider, 'remove <id>', 'Remove a provider that nothing is bound to').action(remove)
 }
 
 async function add(id: string, options: AddOptions): Promise<void> {
@@ -40,8 +37,8 @@ async function add(id: string, options: AddOptions): Promise<void> {
     ...providers.find((provider) => provider.id === id),
     id,
     type: 'hold',
-    socketPath: resolve(expandPath(options.socket)),
-    capabilityFile: resolve(expandPath(options.tokenFile)),
+    socketPath: expandPath(options.socket),
+    capabilityFile: expandPath(options.tokenFile),
   }
   await saveProviders(client, [...providers.filter((provider) => provider.id !== id), added])
   present(options, { id }, () => [`Saved ${safe(id)}. \`helm knowledge bind\` binds a project to it.`])

@@ -14,7 +14,7 @@ import {
   type ScheduleTarget,
 } from '../../protocol/schedules.ts'
 import { EFFORTS, type Effort } from '../../protocol/values.ts'
-import { collect, wholeNumber } from '../input.ts'
+import { collect, flagOf, wholeNumber } from '../input.ts'
 import { projectHere } from '../item-options.ts'
 
 /** The word that clears a value in an edit. */
@@ -211,10 +211,9 @@ function kindOf(options: ActionOptions, before: ScheduleAction | undefined): Kin
   const kind = asked || (wantsAgent ? 'agent' : (before?.kind ?? 'agent'))
   for (const [name, kinds] of Object.entries(KINDS_OF)) {
     if (options[name as keyof ActionOptions] === undefined || kinds.includes(kind)) continue
-    const flag = `--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}`
     throw new HelmError(
       'invalid_input',
-      `${flag} does not go with "${ACTION_LABELS[kind]}". \`helm schedule add --help\` lists the flags of each action.`,
+      `${flagOf(name)} does not go with "${ACTION_LABELS[kind]}". \`helm schedule add --help\` lists the flags of each action.`,
     )
   }
   return kind

@@ -1,14 +1,13 @@
-import { setTimeout as delay } from 'node:timers/promises'
 import { Argument, type Command } from 'commander'
-import { HelmError, isUnreachable } from '../../protocol/errors.ts'
+import { HelmError } from '../../protocol/errors.ts'
 import { REPORT_STATUSES, type ReportStatus, RUN_VARIABLES } from '../../protocol/schedules.ts'
 import { connect } from '../connection.ts'
-import { readTextFile } from '../input.ts'
+import { readWords } from '../input.ts'
 import { print } from '../output.ts'
+import { untilAnswered } from '../reach.ts'
 
 /** Long enough for a restart of the daemon, and short of the time that an agent gives a command. */
 const PATIENCE = 60_000
-const PAUSE = 500
 
 export function defineReport(schedule: Command): void {
   schedule
@@ -31,20 +30,12 @@ async function report(status: ReportStatus, words: string[]): Promise<void> {
       "Only a scheduled run can report, and this terminal has no HELM_SCHEDULED_* variables. `helm schedule resolve` is a person's way to end one.",
     )
   }
-  const text = words.join(' ')
-  const body = { status, summary: text === '-' ? await readTextFile('-') : text }
-  const giveUpAt = performance.now() + PATIENCE
-  for (;;) {
-    try {
-      await connect({ url }, token).call('POST', `/scheduled-runs/${encodeURIComponent(runId)}/report`, body)
-      return print(
-        status === 'quiet'
-          ? 'Reported. This terminal closes.'
-          : 'Reported. This terminal stays open for a person.',
-      )
-    } catch (error) {
-      if (!isUnreachable(error) || performance.now() > giveUpAt) throw error
-      await delay(PAUSE)
-    }
-  }
+  const body = { status, summary: await readWords(words) }
+  const path = `/scheduled-runs/${encodeURIComponent(runId)}/report`
+  await untilAnswered(() => connect({ url }, token).call('POST', path, body), PATIENCE)
+  print(
+    status === 'quiet'
+      ? 'Reported. This terminal closes.'
+      : 'Reported. This terminal stays open for a person.',
+  )
 }

@@ -1,16 +1,13 @@
 import type { Command } from 'commander'
 import { expandPath } from '../../platform/paths.ts'
 import { HelmError } from '../../protocol/errors.ts'
-import { type ClientOptions, withClientOptions, withReadOptions } from '../connection.ts'
+import { type ClientOptions, clientCommand, readCommand } from '../connection.ts'
 import { oneLine, present } from '../output.ts'
 import { describeBin } from '../views/recycle-bin.ts'
 import { deskClient } from './clients.ts'
 
 export function defineBin(bin: Command): void {
-  const subcommand = (usage: string, summary: string): Command =>
-    withClientOptions(bin.command(usage).description(summary))
-
-  withReadOptions(bin.command('list', { isDefault: true }).description('List them by folder, newest first'))
+  readCommand(bin, 'list', 'List them by folder, newest first', { isDefault: true })
     .option('--search <words>', 'only those with these words in their name, CLI type or folder')
     .action(async (options: ClientOptions & { search?: string }) =>
       present(options, await deskClient(options).bin(options.search), (entries) =>
@@ -18,7 +15,11 @@ export function defineBin(bin: Command): void {
       ),
     )
 
-  subcommand('restore <terminal>', "Bring one back by its name or id, and resume its agent's conversation")
+  clientCommand(
+    bin,
+    'restore <terminal>',
+    "Bring one back by its name or id, and resume its agent's conversation",
+  )
     .option('--folder <path>', 'in this folder instead of its own')
     .option('--type <type>', 'with this CLI type instead of its own')
     .action(async (entry: string, options: ClientOptions & { folder?: string; type?: string }) => {
@@ -28,12 +29,12 @@ export function defineBin(bin: Command): void {
       ])
     })
 
-  subcommand('forget <terminal>', 'Drop one for good, with its drafts').action(
+  clientCommand(bin, 'forget <terminal>', 'Drop one for good, with its drafts').action(
     async (entry: string, options: ClientOptions) =>
       present(options, await deskClient(options).forget(entry), ({ name }) => [`Forgot ${oneLine(name)}.`]),
   )
 
-  subcommand('empty', 'Drop them all for good, with their drafts')
+  clientCommand(bin, 'empty', 'Drop them all for good, with their drafts')
     .option('--yes', 'confirm it')
     .action(async (options: ClientOptions & { yes?: boolean }) => {
       const client = deskClient(options)

@@ -19,7 +19,7 @@ import {
 import type { CliType } from '../../protocol/terminal-types.ts'
 import { listChoices } from '../../protocol/text.ts'
 import { VoiceClient } from '../../protocol/voice-client.ts'
-import { type ClientOptions, connect, withClientOptions, withReadOptions } from '../connection.ts'
+import { type ClientOptions, clientCommand, connect, readCommand } from '../connection.ts'
 import { present, printWarning } from '../output.ts'
 import { describeBindings } from '../views/bindings.ts'
 import { cliTypeClient } from './clients.ts'
@@ -40,29 +40,29 @@ Actions:
 Buttons: ${BUTTON_NAMES.join(', ')}`
 
 export function defineBindings(bindings: Command): void {
-  withReadOptions(bindings.command('list [type]', { isDefault: true }))
-    .description('List the bindings of a CLI type, or of all')
+  readCommand(bindings, 'list [type]', 'List the bindings of a CLI type, or of all', { isDefault: true })
     .addOption(new Option('--sort <by>', 'the order').choices(BINDING_ORDERS).default('button'))
     .action(list)
 
-  withClientOptions(bindings.command('set <type> <button> <action> [value]'))
-    .description('Bind a button, in place of what it did')
+  clientCommand(bindings, 'set <type> <button> <action> [value]', 'Bind a button, in place of what it did')
     .option('--hold', 'voice: keep the key down as long as the button')
     .option('--terminal', 'voice: send the key to the terminal, not the desktop')
     .option('--lines <count>', `scroll: by how many (default: ${SCROLL_LINES})`)
     .addHelpText('after', ACTIONS_HELP)
     .action(set)
 
-  withClientOptions(bindings.command('remove <type> <buttons...>'))
-    .description('Take the bindings of these buttons away')
-    .action(remove)
+  clientCommand(bindings, 'remove <type> <buttons...>', 'Take the bindings of these buttons away').action(
+    remove,
+  )
 
-  withClientOptions(bindings.command('copy <from> <to>'))
-    .description("Give a type another's bindings; its other buttons keep theirs")
-    .action(async (from: string, to: string, options: ClientOptions) => {
-      const source = await cliTypeClient(options).get(from)
-      await change(to, options, (type) => ({ ...type.bindings, ...source.bindings }))
-    })
+  clientCommand(
+    bindings,
+    'copy <from> <to>',
+    "Give a type another's bindings; its other buttons keep theirs",
+  ).action(async (from: string, to: string, options: ClientOptions) => {
+    const source = await cliTypeClient(options).get(from)
+    await change(to, options, (type) => ({ ...type.bindings, ...source.bindings }))
+  })
 }
 
 async function list(

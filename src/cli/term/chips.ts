@@ -3,34 +3,28 @@ import { requireChip } from '../../protocol/chips.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import { CHIP_VARIABLES, type ChipAction } from '../../protocol/terminal-automation.ts'
 import { listChoices } from '../../protocol/text.ts'
-import { type ClientOptions, withClientOptions, withReadOptions } from '../connection.ts'
+import { type ClientOptions, clientCommand, readCommand } from '../connection.ts'
 import { wholeNumber } from '../input.ts'
 import { oneLine, present, printWarning } from '../output.ts'
 import { describeChips } from '../views/prompts.ts'
-import { cliTypeClient } from './clients.ts'
-import { promptClientOf } from './prompt-input.ts'
+import { cliTypeClient, promptClient } from './clients.ts'
 
 const VARIABLES = `A sequence may name ${listChoices(CHIP_VARIABLES.map((name) => `{${name}}`))}, and is submitted only by {Enter}.`
 
 export function defineChips(chips: Command): void {
-  const subcommand = (usage: string, summary: string): Command =>
-    withClientOptions(chips.command(usage).description(summary))
+  readCommand(chips, 'list', 'List the chips', { isDefault: true }).action(async (options: ClientOptions) => {
+    const { chipActions, problem } = await cliTypeClient(options).list()
+    if (problem) printWarning(problem)
+    present(options, chipActions, describeChips)
+  })
 
-  withReadOptions(chips.command('list', { isDefault: true }).description('List the chips')).action(
-    async (options: ClientOptions) => {
-      const { chipActions, problem } = await cliTypeClient(options).list()
-      if (problem) printWarning(problem)
-      present(options, chipActions, describeChips)
-    },
-  )
-
-  subcommand('add <label> <sequence>', 'Add a chip')
+  clientCommand(chips, 'add <label> <sequence>', 'Add a chip')
     .addHelpText('after', `\n${VARIABLES}`)
     .action((label: string, sequence: string, options: ClientOptions) =>
       change(options, (all) => [...all, { label, sequence }]),
     )
 
-  subcommand('set <chip>', 'Change a chip, named by its label or number')
+  clientCommand(chips, 'set <chip>', 'Change a chip, named by its label or number')
     .option('--label <label>', 'what its button says')
     .option('--sequence <sequence>', 'what it types')
     .action((reference: string, options: ClientOptions & Partial<ChipAction>) => {
@@ -44,7 +38,7 @@ export function defineChips(chips: Command): void {
       })
     })
 
-  subcommand('move <chip>', 'Give a chip another place in the row')
+  clientCommand(chips, 'move <chip>', 'Give a chip another place in the row')
     .argument('<number>', 'its new number, from 1', wholeNumber)
     .action((reference: string, number: number, options: ClientOptions) =>
       change(options, (all) => {
@@ -55,13 +49,13 @@ export function defineChips(chips: Command): void {
       }),
     )
 
-  subcommand('remove <chip>', 'Remove a chip').action((reference: string, options: ClientOptions) =>
+  clientCommand(chips, 'remove <chip>', 'Remove a chip').action((reference: string, options: ClientOptions) =>
     change(options, (all) => all.toSpliced(all.indexOf(requireChip(all, reference)), 1)),
   )
 
-  subcommand('press <terminal> <chip>', "Type a chip's sequence into a terminal").action(
+  clientCommand(chips, 'press <terminal> <chip>', "Type a chip's sequence into a terminal").action(
     async (terminal: string, chip: string, options: ClientOptions) =>
-      present(options, await promptClientOf(options).pressChip(terminal, chip), ({ sequence }) => [
+      present(options, await promptClient(options).pressChip(terminal, chip), ({ sequence }) => [
         `Typed ${oneLine(sequence)}`,
       ]),
   )

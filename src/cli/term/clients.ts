@@ -1,3 +1,4 @@
+import { PromptClient } from '../../protocol/prompt-client.ts'
 import { TerminalClient } from '../../protocol/terminal-client.ts'
 import { DeskClient } from '../../protocol/terminal-desk-client.ts'
 import { CliTypeClient } from '../../protocol/terminal-type-client.ts'
@@ -13,4 +14,8 @@ export function deskClient(options: ClientOptions): DeskClient {
 
 export function cliTypeClient(options: ClientOptions): CliTypeClient {
   return new CliTypeClient(connect(options).call)
+}
+
+export function promptClient(options: ClientOptions): PromptClient {
+  return new PromptClient(connect(options).call)
 }

@@ -3,47 +3,39 @@ import { HelmError } from '../../protocol/errors.ts'
 import { type Draft, titleOf } from '../../protocol/prompts.ts'
 import type { TerminalView } from '../../protocol/terminals.ts'
 import { plural } from '../../protocol/text.ts'
-import { type ClientOptions, withClientOptions, withReadOptions } from '../connection.ts'
+import { type ClientOptions, clientCommand, readCommand } from '../connection.ts'
 import { indent, oneLine, present, printWarning, safe } from '../output.ts'
 import { describeDrafts, nameDraft } from '../views/prompts.ts'
-import { terminalClient } from './clients.ts'
-import {
-  promptClientOf,
-  readText,
-  requireText,
-  type TextOptions,
-  withFileOption,
-  withForceOption,
-} from './prompt-input.ts'
+import { promptClient, terminalClient } from './clients.ts'
+import { readText, requireText, type TextOptions, withFileOption, withForceOption } from './prompt-input.ts'
 
 type DraftOptions = TextOptions & { title?: string }
 
 export function defineDrafts(drafts: Command): void {
-  const subcommand = (usage: string, summary: string): Command =>
-    withClientOptions(drafts.command(usage).description(summary))
-
-  withReadOptions(
-    drafts.command('list [terminal]', { isDefault: true }).description("List a terminal's drafts, or all"),
-  ).action(async (reference: string | undefined, options: ClientOptions) => {
-    const terminals = await terminalsNamed(reference, options)
-    present(options, await draftsOf(terminals, options), (all) => describeDrafts(all, terminals))
-  })
-
-  withReadOptions(drafts.command('show <terminal> <draft>').description("Print a draft's text")).action(
-    async (terminal: string, draft: string, options: ClientOptions) =>
-      present(options, await promptClientOf(options).draft(terminal, draft), ({ text }) => [safe(text)]),
+  readCommand(drafts, 'list [terminal]', "List a terminal's drafts, or all", { isDefault: true }).action(
+    async (reference: string | undefined, options: ClientOptions) => {
+      const terminals = await terminalsNamed(reference, options)
+      present(options, await draftsOf(terminals, options), (all) => describeDrafts(all, terminals))
+    },
   )
 
-  withFileOption(subcommand('add <terminal> [text...]', 'Keep a draft; "-" reads stdin'))
+  readCommand(drafts, 'show <terminal> <draft>', "Print a draft's text").action(
+    async (terminal: string, draft: string, options: ClientOptions) =>
+      present(options, await promptClient(options).draft(terminal, draft), ({ text }) => [safe(text)]),
+  )
+
+  withFileOption(clientCommand(drafts, 'add <terminal> [text...]', 'Keep a draft; "-" reads stdin'))
     .option('--title <title>', 'default: its first line')
     .action(async (terminal: string, words: string[], options: DraftOptions) => {
       const request = { label: options.title || null, text: await requireText(words, options) }
-      present(options, await promptClientOf(options).addDraft(terminal, request), (draft) => [
+      present(options, await promptClient(options).addDraft(terminal, request), (draft) => [
         `Kept ${nameDraft(draft)}.`,
       ])
     })
 
-  withFileOption(subcommand('edit <terminal> <draft> [text...]', "Replace a draft's text or its title"))
+  withFileOption(
+    clientCommand(drafts, 'edit <terminal> <draft> [text...]', "Replace a draft's text or its title"),
+  )
     .option('--title <title>', 'an empty one shows its first line again')
     .action(async (terminal: string, draft: string, words: string[], options: DraftOptions) => {
       const request = {
@@ -53,20 +45,20 @@ export function defineDrafts(drafts: Command): void {
       if (request.label === undefined && request.text === undefined) {
         throw new HelmError('invalid_input', 'Give the new text, --file or --title.')
       }
-      const saved = await promptClientOf(options).updateDraft(terminal, draft, request)
+      const saved = await promptClient(options).updateDraft(terminal, draft, request)
       present(options, saved, () => [`Saved ${nameDraft(saved)}.`])
     })
 
-  withForceOption(subcommand('apply <terminal> <draft>', 'Send a draft, and then delete it')).action(
-    async (terminal: string, draft: string, options: ClientOptions & { force?: boolean }) => {
-      const sent = await promptClientOf(options).applyDraft(terminal, draft, { force: options.force })
-      present(options, sent, () => [`Sent ${nameDraft(sent)}.`])
-    },
-  )
+  withForceOption(
+    clientCommand(drafts, 'apply <terminal> <draft>', 'Send a draft, and then delete it'),
+  ).action(async (terminal: string, draft: string, options: ClientOptions & { force?: boolean }) => {
+    const sent = await promptClient(options).applyDraft(terminal, draft, { force: options.force })
+    present(options, sent, () => [`Sent ${nameDraft(sent)}.`])
+  })
 
-  subcommand('remove <terminal> <draft>', 'Delete a draft').action(
+  clientCommand(drafts, 'remove <terminal> <draft>', 'Delete a draft').action(
     async (terminal: string, draft: string, options: ClientOptions) => {
-      const removed = await promptClientOf(options).removeDraft(terminal, draft)
+      const removed = await promptClient(options).removeDraft(terminal, draft)
       present(options, removed, () => [`Deleted ${nameDraft(removed)}.`])
     },
   )
@@ -98,7 +90,7 @@ async function terminalsNamed(
 }
 
 async function draftsOf(terminals: TerminalView[], options: ClientOptions): Promise<Draft[]> {
-  const client = promptClientOf(options)
+  const client = promptClient(options)
   const counts = await client.draftCounts()
   return (
     await Promise.all(terminals.filter(({ id }) => counts[id]).map(({ id }) => client.drafts(id)))

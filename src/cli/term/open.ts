@@ -85,6 +85,6 @@ async function open(
 }
 
 async function attachTo(terminal: TerminalView, tty: LocalTty, options: ClientOptions): Promise<void> {
-  const { attach } = await import('../term/attach.ts')
+  const { attach } = await import('./attach.ts')
   process.exitCode = await attach(daemonUrl(options), terminal, tty)
 }

@@ -6,7 +6,7 @@ import { SORT_DIRECTIONS, SORT_FIELDS, type TerminalSort } from '../../protocol/
 import { DeskClient } from '../../protocol/terminal-desk-client.ts'
 import { groupByDirectory, sortTerminals } from '../../protocol/terminal-order.ts'
 import { CliTypeClient } from '../../protocol/terminal-type-client.ts'
-import { type ClientOptions, connect, withClientOptions, withReadOptions } from '../connection.ts'
+import { type ClientOptions, clientCommand, connect, readCommand, withReadOptions } from '../connection.ts'
 import { present } from '../output.ts'
 import { describeByDirectory } from '../views/terminal-overview.ts'
 import { describeTerminals } from '../views/terminals.ts'
@@ -40,14 +40,11 @@ export function defineList(list: Command): void {
 }
 
 export function defineOverview(overview: Command): void {
-  const subcommand = (usage: string, summary: string): Command =>
-    withClientOptions(overview.command(usage).description(summary))
+  readCommand(overview, 'show', 'List them as it has them', { isDefault: true }).action(
+    (options: ClientOptions) => show(options),
+  )
 
-  withReadOptions(
-    overview.command('show', { isDefault: true }).description('List them as it has them'),
-  ).action((options: ClientOptions) => show(options))
-
-  withArrangeOptions(subcommand('set', 'Change its sorting or grouping'))
+  withArrangeOptions(clientCommand(overview, 'set', 'Change its sorting or grouping'))
     .option('--no-by-directory', 'leave them in one list')
     .action(async (options: ArrangeOptions) => {
       const { sort: field, direction, byDirectory: isGrouped } = options
@@ -56,7 +53,7 @@ export function defineOverview(overview: Command): void {
       await show(options)
     })
 
-  subcommand('dir <folder>', "Bookmark or collapse a directory's group")
+  clientCommand(overview, 'dir <folder>', "Bookmark or collapse a directory's group")
     .addOption(onOrOff('--bookmark <state>', 'show it even when it is empty'))
     .addOption(onOrOff('--collapse <state>', 'hide its terminals in the app'))
     .action(async (folder: string, options: ClientOptions & { bookmark?: OnOrOff; collapse?: OnOrOff }) => {
@@ -66,7 +63,7 @@ export function defineOverview(overview: Command): void {
       await show(options)
     })
 
-  subcommand('order <folders...>', 'Put these directories first, in this order').action(
+  clientCommand(overview, 'order <folders...>', 'Put these directories first, in this order').action(
     async (folders: string[], options: ClientOptions) => {
       await deskClient(options).updateOverview({ order: folders.map((folder) => expandPath(folder)) })
       await show(options)

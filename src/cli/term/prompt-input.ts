@@ -1,16 +1,12 @@
 import type { Command } from 'commander'
 import { withoutEscapes } from '../../platform/escapes.ts'
 import { HelmError } from '../../protocol/errors.ts'
-import { PromptClient } from '../../protocol/prompt-client.ts'
-import { type ClientOptions, connect } from '../connection.ts'
+import type { ClientOptions } from '../connection.ts'
 import { readTextFile } from '../input.ts'
 
 export interface TextOptions extends ClientOptions {
   file?: string
 }
-
-export const promptClientOf = (options: ClientOptions): PromptClient =>
-  new PromptClient(connect(options).call)
 
 export function withFileOption(command: Command): Command {
   return command.option('--file <path>', 'read the text from a file')

@@ -1,19 +1,13 @@
 import type { Command } from 'commander'
-import { type ClientOptions, withClientOptions, withReadOptions } from '../connection.ts'
+import { type ClientOptions, clientCommand, readCommand, withClientOptions } from '../connection.ts'
 import { present } from '../output.ts'
 import { describeRecent } from '../views/prompts.ts'
-import {
-  promptClientOf,
-  requireText,
-  type TextOptions,
-  withFileOption,
-  withForceOption,
-} from './prompt-input.ts'
+import { promptClient } from './clients.ts'
+import { requireText, type TextOptions, withFileOption, withForceOption } from './prompt-input.ts'
 
 export function definePrompts(prompts: Command): void {
-  withReadOptions(prompts.command('list', { isDefault: true }).description('List the recent prompts')).action(
-    async (options: ClientOptions) =>
-      present(options, await promptClientOf(options).recent(), describeRecent),
+  readCommand(prompts, 'list', 'List the recent prompts', { isDefault: true }).action(
+    async (options: ClientOptions) => present(options, await promptClient(options).recent(), describeRecent),
   )
 
   const send = prompts
@@ -32,12 +26,11 @@ export function definePrompts(prompts: Command): void {
           literal: options.literal,
           force: options.force,
         }
-        present(options, await promptClientOf(options).send(terminal, request), () => ['Sent.'])
+        present(options, await promptClient(options).send(terminal, request), () => ['Sent.'])
       },
     )
 
-  withClientOptions(prompts.command('clear').description('Forget the recent prompts')).action(
-    async (options: ClientOptions) =>
-      present(options, await promptClientOf(options).clearRecent(), describeRecent),
+  clientCommand(prompts, 'clear', 'Forget the recent prompts').action(async (options: ClientOptions) =>
+    present(options, await promptClient(options).clearRecent(), describeRecent),
   )
 }

@@ -3,8 +3,8 @@ import { HelmError } from '../../protocol/errors.ts'
 import type { PatternRule } from '../../protocol/terminal-automation.ts'
 import type { CliType } from '../../protocol/terminal-types.ts'
 import { plural } from '../../protocol/text.ts'
-import { type ClientOptions, withClientOptions, withReadOptions } from '../connection.ts'
-import { readTextFile, wholeNumber } from '../input.ts'
+import { type ClientOptions, clientCommand, readCommand } from '../connection.ts'
+import { readWords, wholeNumber } from '../input.ts'
 import { present } from '../output.ts'
 import { describeRules, describeTrials } from '../views/rules.ts'
 import { cliTypeClient, terminalClient } from './clients.ts'
@@ -18,43 +18,41 @@ interface RuleOptions extends ClientOptions {
 }
 
 export function defineRules(rules: Command): void {
-  const subcommand = (usage: string, summary: string): Command =>
-    withClientOptions(rules.command(usage).description(summary))
+  readCommand(rules, 'list [type]', "List a CLI type's rules, or all", { isDefault: true }).action(
+    async (reference: string | undefined, options: ClientOptions) => {
+      const client = cliTypeClient(options)
+      const types = reference ? [await client.get(reference)] : (await client.list()).types
+      show(types, options)
+    },
+  )
 
-  withReadOptions(
-    rules.command('list [type]', { isDefault: true }).description("List a CLI type's rules, or all"),
-  ).action(async (reference: string | undefined, options: ClientOptions) => {
-    const client = cliTypeClient(options)
-    const types = reference ? [await client.get(reference)] : (await client.list()).types
-    show(types, options)
-  })
-
-  withRuleOptions(subcommand('add <type> <regex>', 'Append a rule')).action(
+  withRuleOptions(clientCommand(rules, 'add <type> <regex>', 'Append a rule')).action(
     (type: string, regex: string, options: RuleOptions) =>
       edit(type, options, ({ patterns }) => [...patterns, ruleOf(regex, options)]),
   )
 
   withRuleOptions(
-    subcommand('replace <type> <number> <regex>', 'Put another rule in the place of one'),
+    clientCommand(rules, 'replace <type> <number> <regex>', 'Put another rule in the place of one'),
   ).action((reference: string, number: string, regex: string, options: RuleOptions) =>
     edit(reference, options, (type) => type.patterns.with(indexOf(type, number), ruleOf(regex, options))),
   )
 
-  subcommand('remove <type> <number>', 'Remove a rule').action(
+  clientCommand(rules, 'remove <type> <number>', 'Remove a rule').action(
     (reference: string, number: string, options: ClientOptions) =>
       edit(reference, options, (type) => type.patterns.toSpliced(indexOf(type, number), 1)),
   )
 
-  subcommand('try <type> <text...>', 'Say what the rules would do on this output; "-" reads stdin').action(
-    async (type: string, words: string[], options: ClientOptions) => {
-      const given = words.join(' ')
-      const text = given === '-' ? await readTextFile('-') : given
-      const { patterns } = await cliTypeClient(options).get(type)
-      present(options, await terminalClient(options).tryRules({ patterns, text }), describeTrials)
-    },
-  )
+  clientCommand(
+    rules,
+    'try <type> <text...>',
+    'Say what the rules would do on this output; "-" reads stdin',
+  ).action(async (type: string, words: string[], options: ClientOptions) => {
+    const text = await readWords(words)
+    const { patterns } = await cliTypeClient(options).get(type)
+    present(options, await terminalClient(options).tryRules({ patterns, text }), describeTrials)
+  })
 
-  subcommand('cancel <terminal>', "Cancel a terminal's pending send").action(
+  clientCommand(rules, 'cancel <terminal>', "Cancel a terminal's pending send").action(
     async (terminal: string, options: ClientOptions) =>
       present(options, await terminalClient(options).cancelPendingSend(terminal), ({ number }) => [
         `Cancelled the pending send of terminal ${number}.`,

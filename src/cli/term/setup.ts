@@ -2,12 +2,12 @@ import { spawnSync } from 'node:child_process'
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
-import { createInterface } from 'node:readline/promises'
 import type { Command } from 'commander'
 import { decodeText } from '../../platform/decode.ts'
 import { codeOf, HelmError, messageOf } from '../../protocol/errors.ts'
 import type { CliTypeClient } from '../../protocol/terminal-type-client.ts'
 import { CLI_TYPE_LIMITS, type SetupCheck, type SetupFile } from '../../protocol/terminal-types.ts'
+import { confirm } from '../confirm.ts'
 import { type ClientOptions, withClientOptions, withReadOptions } from '../connection.ts'
 import { readBytes } from '../input.ts'
 import { color, present, printError, printJson, printVerbatim, printWarning, safe } from '../output.ts'
@@ -108,7 +108,7 @@ async function editUntilSaved(
     } catch (error) {
       if (codeOf(error) !== 'invalid_config' || !process.stdin.isTTY) throw error
       printError(messageOf(error))
-      if (!(await wantsToEditAgain())) throw new HelmError('invalid_config', 'Nothing was saved.')
+      if (!(await confirm('Edit it again?'))) throw new HelmError('invalid_config', 'Nothing was saved.')
     }
   }
 }
@@ -122,13 +122,4 @@ function runEditor(path: string): void {
     'invalid_input',
     `The editor (${editor}) failed, so nothing was saved. $EDITOR names another.`,
   )
-}
-
-async function wantsToEditAgain(): Promise<boolean> {
-  const prompt = createInterface({ input: process.stdin, output: process.stderr })
-  try {
-    return !/^n/i.test((await prompt.question('Edit it again? [Y/n] ').catch(() => 'n')).trim())
-  } finally {
-    prompt.close()
-  }
 }

@@ -3,16 +3,11 @@ import { HelmError } from '../../protocol/errors.ts'
 import type { PromptClient } from '../../protocol/prompt-client.ts'
 import { contentsOf, type ListedNode } from '../../protocol/prompts.ts'
 import { plural } from '../../protocol/text.ts'
-import { type ClientOptions, withClientOptions } from '../connection.ts'
+import { type ClientOptions, clientCommand } from '../connection.ts'
 import { oneLine, present, safe } from '../output.ts'
 import { describeTemplates } from '../views/prompts.ts'
-import {
-  promptClientOf,
-  requireText,
-  type TextOptions,
-  withFileOption,
-  withForceOption,
-} from './prompt-input.ts'
+import { promptClient } from './clients.ts'
+import { requireText, type TextOptions, withFileOption, withForceOption } from './prompt-input.ts'
 
 interface MoveOptions extends ClientOptions {
   to?: string
@@ -24,54 +19,51 @@ interface MoveOptions extends ClientOptions {
 const IN_FOLDER = ['--in <folder>', 'the folder that it goes into (default: the root)'] as const
 
 export function defineTemplates(templates: Command): void {
-  const subcommand = (usage: string, summary: string): Command =>
-    withClientOptions(templates.command(usage).description(summary))
-
-  withClientOptions(templates.command('list', { isDefault: true }).description('Show the tree')).action(
+  clientCommand(templates, 'list', 'Show the tree', { isDefault: true }).action(
     async (options: ClientOptions) =>
-      present(options, await promptClientOf(options).templates(), describeTemplates),
+      present(options, await promptClient(options).templates(), describeTemplates),
   )
 
-  subcommand('show <template>', "Print a template's text").action(
+  clientCommand(templates, 'show <template>', "Print a template's text").action(
     async (reference: string, options: ClientOptions) => {
-      const template = await promptClientOf(options).template(reference)
+      const template = await promptClient(options).template(reference)
       present(options, template, () => [safe(bodyOf(template))])
     },
   )
 
-  withFileOption(subcommand('add <name> [text...]', 'Add a template; "-" reads stdin'))
+  withFileOption(clientCommand(templates, 'add <name> [text...]', 'Add a template; "-" reads stdin'))
     .option(...IN_FOLDER)
     .action(async (name: string, words: string[], options: TextOptions & { in?: string }) => {
       const body = await requireText(words, options)
       await change('Added', options, (client) => client.addTemplate({ name, body, parent: options.in }))
     })
 
-  subcommand('add-folder <name>', 'Add a folder')
+  clientCommand(templates, 'add-folder <name>', 'Add a folder')
     .option(...IN_FOLDER)
     .action((name: string, options: ClientOptions & { in?: string }) =>
       change('Added', options, (client) => client.addTemplate({ name, parent: options.in })),
     )
 
-  withFileOption(subcommand('edit <template> [text...]', "Replace a template's text")).action(
+  withFileOption(clientCommand(templates, 'edit <template> [text...]', "Replace a template's text")).action(
     async (reference: string, words: string[], options: TextOptions) => {
       const body = await requireText(words, options)
       await change('Saved', options, (client) => client.updateTemplate(reference, { body }))
     },
   )
 
-  subcommand('rename <template> <name>', 'Rename a template or a folder').action(
+  clientCommand(templates, 'rename <template> <name>', 'Rename a template or a folder').action(
     (reference: string, name: string, options: ClientOptions) =>
       change('It is now', options, (client) => client.updateTemplate(reference, { name })),
   )
 
-  subcommand('move <template>', 'Move a template or a folder, within its folder or to another')
+  clientCommand(templates, 'move <template>', 'Move a template or a folder, within its folder or to another')
     .addOption(new Option('--to <folder>', 'into that folder').conflicts('root'))
     .option('--root', 'out of every folder')
     .addOption(new Option('--before <template>', 'just before that one, in its folder').conflicts('last'))
     .option('--last', 'to the end of its folder')
     .action(move)
 
-  subcommand('remove <template>', 'Delete a template or a folder')
+  clientCommand(templates, 'remove <template>', 'Delete a template or a folder')
     .option('-r, --recursive', 'with all that the folder holds')
     .action((reference: string, options: ClientOptions & { recursive?: boolean }) =>
       change('Deleted', options, async (client) => {
@@ -85,7 +77,7 @@ export function defineTemplates(templates: Command): void {
       }),
     )
 
-  withForceOption(subcommand('send <terminal> <template>', 'Send a template as it is')).action(
+  withForceOption(clientCommand(templates, 'send <terminal> <template>', 'Send a template as it is')).action(
     (terminal: string, reference: string, options: ClientOptions & { force?: boolean }) =>
       change('Sent', options, async (client) => {
         const template = await client.template(reference)
@@ -100,7 +92,7 @@ async function change(
   options: ClientOptions,
   act: (client: PromptClient) => Promise<ListedNode>,
 ): Promise<void> {
-  present(options, await act(promptClientOf(options)), ({ kind, path }) => [
+  present(options, await act(promptClient(options)), ({ kind, path }) => [
     `${verb} the ${kind} ${oneLine(path)}.`,
   ])
 }

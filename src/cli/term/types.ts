@@ -3,7 +3,7 @@ import { expandPath } from '../../platform/paths.ts'
 import { HelmError } from '../../protocol/errors.ts'
 import type { UpdateCliTypeRequest } from '../../protocol/terminal-type-requests.ts'
 import type { CliType, EnvEntry } from '../../protocol/terminal-types.ts'
-import { type ClientOptions, withClientOptions, withReadOptions } from '../connection.ts'
+import { type ClientOptions, clientCommand, readCommand } from '../connection.ts'
 import { collect, collectPairs, wholeNumber } from '../input.ts'
 import { oneLine, present } from '../output.ts'
 import { describeDirectories, describeImport, describeType, describeTypes } from '../views/cli-types.ts'
@@ -27,19 +27,16 @@ interface FieldOptions extends ClientOptions {
 }
 
 export function defineTypes(types: Command): void {
-  const subcommand = (usage: string, summary: string): Command =>
-    withClientOptions(types.command(usage).description(summary))
-
-  withReadOptions(types.command('list', { isDefault: true }).description('List the CLI types')).action(
+  readCommand(types, 'list', 'List the CLI types', { isDefault: true }).action(
     async (options: ClientOptions) => present(options, await cliTypeClient(options).list(), describeTypes),
   )
 
-  withReadOptions(types.command('show <type>').description("Show a type's commands and variables")).action(
+  readCommand(types, 'show <type>', "Show a type's commands and variables").action(
     async (type: string, options: ClientOptions) =>
       present(options, await cliTypeClient(options).get(type), describeType),
   )
 
-  withFieldOptions(subcommand('add <name>', 'Add a CLI type')).action(
+  withFieldOptions(clientCommand(types, 'add <name>', 'Add a CLI type')).action(
     async (displayName: string, options: FieldOptions) =>
       present(
         options,
@@ -48,7 +45,7 @@ export function defineTypes(types: Command): void {
       ),
   )
 
-  withFieldOptions(subcommand('set <type>', 'Change a type; an empty text clears a command'))
+  withFieldOptions(clientCommand(types, 'set <type>', 'Change a type; an empty text clears a command'))
     .option('--unset-env <name>', 'drop a variable; repeatable', collect)
     .action(async (reference: string, options: FieldOptions) => {
       const client = cliTypeClient(options)
@@ -63,24 +60,28 @@ export function defineTypes(types: Command): void {
       present(options, await client.update(id, request), describeType)
     })
 
-  subcommand('clone <type> <name>', 'Copy a type under a new name').action(
+  clientCommand(types, 'clone <type> <name>', 'Copy a type under a new name').action(
     async (cloneOf: string, displayName: string, options: ClientOptions) =>
       present(options, await cliTypeClient(options).add({ cloneOf, displayName }), describeType),
   )
 
-  subcommand('rename <type> <name>', 'Give a type another name; nothing else changes').action(
+  clientCommand(types, 'rename <type> <name>', 'Give a type another name; nothing else changes').action(
     async (type: string, displayName: string, options: ClientOptions) =>
       present(options, await cliTypeClient(options).update(type, { displayName }), describeType),
   )
 
-  subcommand('remove <type>', 'Remove a type; its terminals go on').action(
+  clientCommand(types, 'remove <type>', 'Remove a type; its terminals go on').action(
     async (type: string, options: ClientOptions) =>
       present(options, await cliTypeClient(options).remove(type), ({ displayName }) => [
         `Removed ${oneLine(displayName)}.`,
       ]),
   )
 
-  subcommand('import <folder>', 'Bring in the types and directories of a config folder, which stays as it is')
+  clientCommand(
+    types,
+    'import <folder>',
+    'Bring in the types and directories of a config folder, which stays as it is',
+  )
     .option('--from <name>', 'which of its profiles (default: the active one)')
     .action(async (folder: string, options: ClientOptions & { from?: string }) =>
       present(options, await cliTypeClient(options).import(expandPath(folder), options.from), describeImport),
@@ -88,12 +89,12 @@ export function defineTypes(types: Command): void {
 }
 
 export function defineDirectories(dirs: Command): void {
-  withReadOptions(dirs.command('list', { isDefault: true }).description('List the directories')).action(
+  readCommand(dirs, 'list', 'List the directories', { isDefault: true }).action(
     async (options: ClientOptions) =>
       present(options, (await cliTypeClient(options).list()).directories, describeDirectories),
   )
 
-  withClientOptions(dirs.command('add <folder>').description('Add a directory'))
+  clientCommand(dirs, 'add <folder>', 'Add a directory')
     .option('--name <name>', "default: the folder's")
     .action(async (folder: string, options: ClientOptions & { name?: string }) => {
       const { directories } = await cliTypeClient(options).addDirectory({
@@ -103,7 +104,7 @@ export function defineDirectories(dirs: Command): void {
       present(options, directories, describeDirectories)
     })
 
-  withClientOptions(dirs.command('remove <folder>').description('Take a directory off the list')).action(
+  clientCommand(dirs, 'remove <folder>', 'Take a directory off the list').action(
     async (folder: string, options: ClientOptions) => {
       const { directories } = await cliTypeClient(options).removeDirectory(expandPath(folder))
       present(options, directories, describeDirectories)

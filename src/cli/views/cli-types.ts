@@ -5,7 +5,7 @@ import type {
   WorkingDirectory,
 } from '../../protocol/terminal-types.ts'
 import { listSome, plural } from '../../protocol/text.ts'
-import { color, facts, oneLine, safe, table } from '../output.ts'
+import { color, facts, headedTable, oneLine, safe } from '../output.ts'
 
 export function describeTypes({ types, path, problem, remarks }: CliTypeListing): string[] {
   const rows = types.map(({ displayName, legacyKey, spawnCommand }) => [
@@ -15,7 +15,7 @@ export function describeTypes({ types, path, problem, remarks }: CliTypeListing)
   ])
   const listing =
     rows.length > 0
-      ? table([['NAME', 'KEY', 'RUNS'].map(color.dim), ...rows])
+      ? headedTable(['NAME', 'KEY', 'RUNS'], rows)
       : ['No CLI types. `helm term types add` makes one.']
   return [
     ...listing,
@@ -57,5 +57,5 @@ export function describeDirectories(directories: WorkingDirectory[]): string[] {
     oneLine(path),
     projectSlug ? color.dim('project') : '',
   ])
-  return table([['NAME', 'PATH', ''].map(color.dim), ...rows])
+  return headedTable(['NAME', 'PATH', ''], rows)
 }

@@ -10,7 +10,7 @@ import {
   type SnapshotSummary,
 } from '../../protocol/knowledge.ts'
 import { countCodePoints, plural } from '../../protocol/text.ts'
-import { color, facts, formatTime, indent, oneLine, safe, table } from '../output.ts'
+import { color, facts, formatTime, headedTable, indent, oneLine, safe } from '../output.ts'
 
 export function describeBindings(bindings: KnowledgeBinding[]): string[] {
   if (bindings.length === 0) return ['No project is bound. `helm knowledge bind` binds one.']
@@ -21,7 +21,7 @@ export function describeBindings(bindings: KnowledgeBinding[]): string[] {
     String(binding.characterBudget),
     binding.allowSharedProject ? 'allowed' : 'no',
   ])
-  return table([['PROJECT', 'PROVIDER', 'ITS PROJECT', 'BUDGET', 'SHARING'].map(color.dim), ...rows])
+  return headedTable(['PROJECT', 'PROVIDER', 'ITS PROJECT', 'BUDGET', 'SHARING'], rows)
 }
 
 export function describeTrials(trials: BindingTrial[]): string[] {

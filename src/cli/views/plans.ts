@@ -1,7 +1,7 @@
 import type { ItemDetail, ItemRow, Neighbour } from '../../protocol/items.ts'
 import { describeLoop, describePlanStatus, type TicketView } from '../../protocol/plans.ts'
 import { STATUS_NAMES } from '../../protocol/values.ts'
-import { color, type facts, oneLine, safe, table } from '../output.ts'
+import { color, type facts, headedTable, oneLine, safe } from '../output.ts'
 
 const TICKET_STATES: Record<TicketView['state'], string> = {
   agent: 'for an agent',
@@ -18,7 +18,7 @@ export function ticketTable(tickets: TicketView[]): string[] {
     item?.number ?? '',
     oneLine(title, 80),
   ])
-  return table([['TICKET', 'STATE', 'AFTER', 'ITEM', 'TITLE'].map(color.dim), ...rows])
+  return headedTable(['TICKET', 'STATE', 'AFTER', 'ITEM', 'TITLE'], rows)
 }
 
 /** Its plan, its loop, its links, and what it asks. */

@@ -1,13 +1,9 @@
 import { type Draft, type ListedNode, type RecentPrompt, titleOf } from '../../protocol/prompts.ts'
 import type { ChipAction } from '../../protocol/terminal-automation.ts'
 import type { TerminalView } from '../../protocol/terminals.ts'
-import { color, formatTime, oneLine, table } from '../output.ts'
+import { color, formatTime, headedTable, oneLine, table } from '../output.ts'
 
 const TEXT_WIDTH = 70
-
-function withHeader(header: string[], rows: string[][]): string[] {
-  return table([header.map(color.dim), ...rows])
-}
 
 export function describeDrafts(drafts: Draft[], terminals: TerminalView[]): string[] {
   if (drafts.length === 0) return ['No drafts. `helm term drafts add <terminal> <text>` keeps one.']
@@ -21,7 +17,7 @@ export function describeDrafts(drafts: Draft[], terminals: TerminalView[]): stri
         oneLine(draft.text, TEXT_WIDTH),
       ]),
   )
-  return withHeader(['TERMINAL', 'DRAFT', 'TITLE', 'TEXT'], rows)
+  return headedTable(['TERMINAL', 'DRAFT', 'TITLE', 'TEXT'], rows)
 }
 
 export function nameDraft(draft: Draft): string {
@@ -52,5 +48,5 @@ export function describeChips(chips: ChipAction[]): string[] {
     oneLine(label),
     oneLine(sequence),
   ])
-  return withHeader(['#', 'LABEL', 'SEQUENCE'], rows)
+  return headedTable(['#', 'LABEL', 'SEQUENCE'], rows)
 }

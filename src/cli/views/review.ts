@@ -1,7 +1,7 @@
 import type { DiffFile } from '../../protocol/items.ts'
 import type { LineComment, Review, Standing } from '../../protocol/review.ts'
 import { formatCost, formatDuration, plural, shortCommit } from '../../protocol/text.ts'
-import { color, facts, indent, safe, table } from '../output.ts'
+import { color, facts, headedTable, indent, safe } from '../output.ts'
 import { statusOf, verdictOf } from './item.ts'
 import { describeSelection } from './timeline.ts'
 
@@ -39,5 +39,5 @@ export function standingsTable(standings: Standing[]): string[] {
     durationMs === null ? '' : formatDuration(durationMs),
     reason ?? '',
   ])
-  return table([heading.map((name) => color.dim(name)), ...rows])
+  return headedTable(heading, rows)
 }

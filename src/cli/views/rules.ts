@@ -1,7 +1,7 @@
 import { DEFAULT_COOLDOWN_MS, type PatternRule } from '../../protocol/terminal-automation.ts'
 import type { RuleTrial } from '../../protocol/terminals.ts'
 import { formatDuration } from '../../protocol/text.ts'
-import { color, formatTime, oneLine, table } from '../output.ts'
+import { formatTime, headedTable, oneLine } from '../output.ts'
 
 export function describeRules(rules: (PatternRule & { cliTypeName: string; number: number })[]): string[] {
   if (rules.length === 0) return ['No rules. `helm term rules add` makes one.']
@@ -13,7 +13,7 @@ export function describeRules(rules: (PatternRule & { cliTypeName: string; numbe
     describeWhen(rule),
     formatDuration(rule.cooldownMs ?? DEFAULT_COOLDOWN_MS),
   ])
-  return table([['CLI TYPE', '#', 'REGEX', 'SENDS', 'WHEN', 'COOLDOWN'].map(color.dim), ...rows])
+  return headedTable(['CLI TYPE', '#', 'REGEX', 'SENDS', 'WHEN', 'COOLDOWN'], rows)
 }
 
 function describeWhen(rule: PatternRule): string {

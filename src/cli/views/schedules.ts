@@ -11,16 +11,10 @@ import {
   type ScheduledRun,
   type ScheduleOverview,
 } from '../../protocol/schedules.ts'
-import type { Tone } from '../../protocol/values.ts'
-import { color, facts, formatTime, indent, oneLine, safe, table } from '../output.ts'
+import { color, facts, formatTime, headedTable, indent, oneLine, safe } from '../output.ts'
+import { TONES } from './marks.ts'
 
-const PAINT: Record<Tone, (text: string) => string> = {
-  gray: color.dim,
-  blue: color.blue,
-  green: color.green,
-  amber: color.yellow,
-  red: color.red,
-}
+const PAINT = { ...TONES, gray: color.dim }
 
 const shortId = ({ id }: { id: string }): string => safe(id.slice(0, 8))
 
@@ -35,7 +29,7 @@ export function describeSchedules({ enabled, schedules, runs }: ScheduleOverview
   ])
   const listing =
     rows.length > 0
-      ? table([['ID', 'SCHEDULE', 'WHEN', 'NEXT', 'LAST RUN', 'DOES'].map(color.dim), ...rows])
+      ? headedTable(['ID', 'SCHEDULE', 'WHEN', 'NEXT', 'LAST RUN', 'DOES'], rows)
       : ['No schedules. `helm schedule add --help` shows how to make one.']
   const waiting = runs.filter(({ needsYou }) => needsYou)
   const advice = '`helm schedule resolve <run>` marks one as dealt with.'
@@ -79,7 +73,7 @@ export function describeRuns(runs: ScheduledRun[]): string[] {
     describeState(run),
     describeOutcome(run).join('\n'),
   ])
-  return table([['RUN', 'SCHEDULE', 'FOR', 'STATE', ''].map(color.dim), ...rows])
+  return headedTable(['RUN', 'SCHEDULE', 'FOR', 'STATE', ''], rows)
 }
 
 export function describePreview({ cadence, times }: CadencePreview): string[] {

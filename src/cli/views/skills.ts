@@ -8,10 +8,9 @@ import {
   type SkillsStatus,
 } from '../../protocol/skills.ts'
 import { plural } from '../../protocol/text.ts'
-import { color, facts, formatTime, oneLine, safe, table } from '../output.ts'
+import { color, facts, formatTime, headedTable, oneLine, safe, table } from '../output.ts'
 
 export const formatScore = (score: number | null | undefined): string => score?.toFixed(2) ?? '-'
-export const heading = (...names: string[]): string[] => names.map((name) => color.dim(name))
 
 export function describeSkillsStatus(status: SkillsStatus): string[] {
   const { root, working, hooks, contextCharacters, sessions, skills, problems } = status
@@ -30,7 +29,7 @@ export function describeSkillsStatus(status: SkillsStatus): string[] {
       ['Sessions', counts.filter(Boolean).join(', ')],
     ]),
     '',
-    ...table([heading('Skill', 'Scope', 'Sessions', 'Score', 'State'), ...skills.map(skillRow)]),
+    ...headedTable(['Skill', 'Scope', 'Sessions', 'Score', 'State'], skills.map(skillRow)),
     ...(problems.length > 0 ? ['', ...describeProblems(problems)] : []),
   ]
 }
@@ -76,10 +75,10 @@ export function describeSessions(sessions: SessionView[]): string[] {
     ...SIGNAL_NAMES.map((name) => formatScore(signals?.[name])),
     oneLine(title, 50),
   ])
-  return table([
-    heading('Session', 'Started', 'From', 'Score', 'Completion', 'Correction', 'Efficiency', 'First prompt'),
-    ...rows,
-  ])
+  return headedTable(
+    ['Session', 'Started', 'From', 'Score', 'Completion', 'Correction', 'Efficiency', 'First prompt'],
+    rows,
+  )
 }
 
 export function describeImports(results: ImportedTranscript[]): string[] {

@@ -9,8 +9,8 @@ import {
   type Tier,
   type TournamentView,
 } from '../../protocol/tournaments.ts'
-import { color, facts, formatTime, indent, oneLine, safe, table } from '../output.ts'
-import { formatScore, heading } from './skills.ts'
+import { color, facts, formatTime, headedTable, indent, oneLine, safe } from '../output.ts'
+import { formatScore } from './skills.ts'
 
 const BARS = '▁▂▃▄▅▆▇█'
 const MOST_BARS = 50
@@ -34,9 +34,7 @@ export function describeEvolution(evolution: SkillEvolution): string[] {
     ...(tournaments.length > 0
       ? tournaments.flatMap(describeTournament)
       : ['', `It has had no tournament.${howToBegin}`]),
-    ...(versions.length > 0
-      ? ['', ...table([heading('Version', 'Until', 'Then', 'File'), ...versionRows])]
-      : []),
+    ...(versions.length > 0 ? ['', ...headedTable(['Version', 'Until', 'Then', 'File'], versionRows)] : []),
     ...describeNextSteps([evolution], []),
   ]
 }
@@ -54,7 +52,7 @@ export function describeDecisions(decisions: Decision[]): string[] {
     if (state === 'promoted') return [`\`helm skills rollback ${skill}\` undoes it.`]
     return state === 'won' ? [`Decide with \`helm skills promote ${skill}/${variant}\` or \`veto\`.`] : []
   })
-  return [...table([heading('Variant', 'Pairs', 'E-value', 'Tier', 'State'), ...rows]), ...hints]
+  return [...headedTable(['Variant', 'Pairs', 'E-value', 'Tier', 'State'], rows), ...hints]
 }
 
 /** What is under way or waits for a person, after an empty line. Nothing if there is none. */

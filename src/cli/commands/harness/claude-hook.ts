@@ -10,8 +10,8 @@ import {
   recordFailedPatch,
 } from '../../../protocol/ledger/edits.ts'
 import type { EditRequest } from '../../../protocol/ledger/file-requests.ts'
-import { connect, explicitUrl } from '../../connection.ts'
-import { findRunningDaemon } from '../../service/running.ts'
+import { connect } from '../../connection.ts'
+import { findUrl } from '../../reach.ts'
 
 /** Well within the time that Claude Code gives the hook. */
 const PATIENCE = 5 * SECOND
@@ -91,7 +91,7 @@ async function answer(event: HookEvent): Promise<HookOutput | null> {
 }
 
 async function reachRunningDaemon(): Promise<Call> {
-  const url = explicitUrl({}) ?? (await findRunningDaemon({}))?.daemon.url
+  const url = await findUrl({})
   if (!url) throw new HelmError('unavailable', 'Helm is not running. `helm start` starts it.')
   return connect({ url }).call
 }

@@ -5,7 +5,7 @@ import type { RiskyAction } from '../../../protocol/ledger/requests.ts'
 import type { ResumableRun } from '../../../protocol/ledger/resumable.ts'
 import type { ResumableClient } from '../../../protocol/ledger/resumable-client.ts'
 import { shortId } from '../../../protocol/ledger/tasks.ts'
-import { type ClientOptions, withClientOptions } from '../../connection.ts'
+import { type ClientOptions, clientCommand } from '../../connection.ts'
 import { collect, jsonObject, wholeNumber } from '../../input.ts'
 import { connectToResumable, type ScopeOptions, scopeOf, withScopeOptions } from '../../ledger.ts'
 import { present, safe } from '../../output.ts'
@@ -49,8 +49,7 @@ const riskClassOption = (): Option =>
 const describeState = (run: ResumableRun): string[] => [`Run ${shortId(run.task_id)} is ${run.status}.`]
 
 export function addRunCommands(runs: Command): void {
-  const onRun = (name: string, summary: string): Command =>
-    withClientOptions(runs.command(`${name} <id>`).description(summary))
+  const onRun = (name: string, summary: string): Command => clientCommand(runs, `${name} <id>`, summary)
 
   withScopeOptions(runs.command('list', { isDefault: true }).description('List the latest 200')).action(
     async (options: ScopeOptions) => {

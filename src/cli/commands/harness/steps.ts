@@ -10,13 +10,13 @@ import { connectToLedger } from '../../ledger.ts'
 import {
   color,
   facts,
+  headedTable,
   oneLine,
   present,
   printAside,
   printJson,
   printWarning,
   safe,
-  table,
 } from '../../output.ts'
 import { describeChecks } from '../../views/tasks.ts'
 import { folderOf, type WorkspaceOptions, withWorkspaceOptions } from '../../workspace.ts'
@@ -84,16 +84,14 @@ function describePreflight({ checks, enforcement_level, guard }: Preflight): str
 const yesOrNo = (value: boolean): string => (value ? 'yes' : 'no')
 
 function describePolicies(policies: Policy[]): string[] {
-  return table([
-    ['Policy', 'Writes', 'Network', 'Checkpoint', 'For'].map(color.dim),
-    ...policies.map((policy) => [
-      oneLine(policy.name),
-      yesOrNo(policy.writes_allowed),
-      yesOrNo(policy.network_allowed),
-      policy.checkpoint,
-      `${oneLine(policy.description)}${policy.source === 'workspace' ? color.dim(" (the workspace's)") : ''}`,
-    ]),
+  const rows = policies.map((policy) => [
+    oneLine(policy.name),
+    yesOrNo(policy.writes_allowed),
+    yesOrNo(policy.network_allowed),
+    policy.checkpoint,
+    `${oneLine(policy.description)}${policy.source === 'workspace' ? color.dim(" (the workspace's)") : ''}`,
   ])
+  return headedTable(['Policy', 'Writes', 'Network', 'Checkpoint', 'For'], rows)
 }
 
 function describePolicy(policy: Policy): string[] {

@@ -6,8 +6,8 @@ import { discoverLocally, discoverWithModel } from '../../../skills/discovery/di
 import type { Helix } from '../../../skills/store/helix.ts'
 import { present, safe } from '../../output.ts'
 import { describeCandidates, describeDiscovery } from '../../views/candidates.ts'
-import { type ApprovalOptions, assertOneOf, reportFailures, withWriterOptions, writerOf } from './mutate.ts'
-import { openHelix, skillsCommand } from './options.ts'
+import { type ApprovalOptions, assertOneOf, withWriterOptions, writerOf } from './approval.ts'
+import { openHelix, reportFailures, skillsCommand } from './options.ts'
 
 export function defineDiscover(skills: Command): void {
   const command = skillsCommand(skills, 'discover', 'Suggest new skills from the sessions, without a model')

@@ -8,8 +8,8 @@ import { present, safe } from '../../output.ts'
 import { describeDecisions, describeEvolution } from '../../views/tournaments.ts'
 import { describeVariants } from '../../views/variants.ts'
 import { defineDiscover } from './discover.ts'
-import { defineMutate, reportFailures, splitReference } from './mutate.ts'
-import { openHelix, type SkillsOptions, skillsCommand } from './options.ts'
+import { defineMutate } from './mutate.ts'
+import { openHelix, reportFailures, type SkillsOptions, skillsCommand, splitReference } from './options.ts'
 
 export function defineEvolution(skills: Command): void {
   skillsCommand(

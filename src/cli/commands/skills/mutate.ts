@@ -1,20 +1,13 @@
-import { type Command, Option } from 'commander'
+import type { Command } from 'commander'
 import { HelmError } from '../../../protocol/errors.ts'
-import { WRITERS, type Writer } from '../../../skills/mutation/model.ts'
 import { couldImprove, mutateSkill, mutateWeakSkills } from '../../../skills/mutation/mutate.ts'
 import { approveVariant, listPendingVariants, rejectVariant } from '../../../skills/mutation/variants.ts'
 import { openProject } from '../../../skills/tournaments/project.ts'
 import { listStandings } from '../../../skills/tournaments/views.ts'
-import { color, present, printAside, printError } from '../../output.ts'
+import { present } from '../../output.ts'
 import { describeApproval, describeVariants, describeWeakSkills } from '../../views/variants.ts'
-import { openHelix, type SkillsOptions, skillsCommand } from './options.ts'
-
-export interface ApprovalOptions extends SkillsOptions, Pick<Writer, 'agent' | 'model'> {
-  list?: boolean
-  approve?: string
-  reject?: string
-  auto?: boolean
-}
+import { type ApprovalOptions, assertOneOf, withWriterOptions, writerOf } from './approval.ts'
+import { openHelix, reportFailures, skillsCommand, splitReference } from './options.ts'
 
 export function defineMutate(skills: Command): void {
   const command = skillsCommand(
@@ -27,38 +20,6 @@ export function defineMutate(skills: Command): void {
     .option('--reject <variant>', 'archive one untested')
     .option('--auto', 'write a variant of each skill that could improve')
   withWriterOptions(command).action(mutate)
-}
-
-export function withWriterOptions(command: Command): Command {
-  return command
-    .addOption(
-      new Option('--agent <name>', 'who writes (default: the first that is installed)').choices(WRITERS),
-    )
-    .option('--model <model>', "the agent's model")
-}
-
-/** Says when the model is asked, since nothing else shows for up to minutes. */
-export function writerOf({ agent, model, json }: ApprovalOptions): Writer {
-  const onAsk = (label: string): void =>
-    printAside(color.dim(`Asking ${label}. This can take a minute or two.`))
-  return { agent, model, onAsk: json ? undefined : onAsk }
-}
-
-/** `given` has each way to use the command, by what the user types for it. */
-export function assertOneOf(given: Record<string, unknown>): void {
-  const chosen = Object.keys(given).filter((name) => given[name] !== undefined)
-  if (chosen.length > 1) throw new HelmError('invalid_input', `Give only one of ${chosen.join(' and ')}.`)
-}
-
-/** `debugging/v1`, or the skill alone. */
-export function splitReference(reference: string): [skill: string, variant?: string] {
-  const slash = reference.indexOf('/')
-  return slash < 0 ? [reference] : [reference.slice(0, slash), reference.slice(slash + 1)]
-}
-
-export function reportFailures(failures: string[]): void {
-  for (const failure of failures) printError(failure)
-  if (failures.length > 0) process.exitCode = 1
 }
 
 async function mutate(skill: string | undefined, options: ApprovalOptions): Promise<void> {

@@ -5,7 +5,7 @@ import { HelmError, messageOf } from '../../../protocol/errors.ts'
 import { loadCatalog } from '../../../skills/contracts/load.ts'
 import { settleSessions } from '../../../skills/sessions/upkeep.ts'
 import { type Helix, requireHelix } from '../../../skills/store/helix.ts'
-import { printWarning } from '../../output.ts'
+import { printError, printWarning } from '../../output.ts'
 
 export interface SkillsOptions {
   path?: string
@@ -41,4 +41,15 @@ export function openHelix(options: SkillsOptions): Helix {
     printWarning(`Some sessions could not be scored: ${messageOf(error)}`)
   }
   return helix
+}
+
+/** `debugging/v1`, or the skill alone. */
+export function splitReference(reference: string): [skill: string, variant?: string] {
+  const slash = reference.indexOf('/')
+  return slash < 0 ? [reference] : [reference.slice(0, slash), reference.slice(slash + 1)]
+}
+
+export function reportFailures(failures: string[]): void {
+  for (const failure of failures) printError(failure)
+  if (failures.length > 0) process.exitCode = 1
 }
