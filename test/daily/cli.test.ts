@@ -142,6 +142,8 @@ describe('bad input', () => {
       [['list', '--project', 'ap'], /Did you mean "app"\?/],
       [['show', 'P-0042'], /no Item "P-0042".*helm list/],
       [['item', 'merge', '1'], /P-0001 is in Queue, so it can't be merged/],
+      [['item', 'review', '1', '--solver', 'local'], /are for --send/],
+      [['config', 'unset', 'solver.modle'], /is not set/],
       [['item', 'status', '1', 'finished'], /It must be inbox, queue/],
       [['config', 'set', 'projects.app.verify', 'make'], /helm project set/],
       [['--url', 'http://127.0.0.1:1', 'status'], /not running at http:\/\/127.0.0.1:1.*helm start/],
@@ -190,6 +192,13 @@ describe('output', () => {
       expect(plain, command).toMatchObject({ code: 0, stdout: expect.stringContaining(expected) })
       expect(JSON.parse(json.stdout), command).toBeTypeOf('object')
     }
+  })
+
+  test('a list that a filter cuts short says so', async () => {
+    const helm = await startHelm()
+    await Promise.all(Array.from({ length: 51 }, () => helm.add()))
+    expect((await helm.cli('list', '--project', 'app')).stdout).toContain('add --offset 50')
+    expect((await helm.cli('list', '--project', 'app', '--offset', '50')).stdout).not.toContain('--offset')
   })
 
   test("has colour only when asked, and never an agent's or a title's escape codes", async () => {

@@ -452,6 +452,11 @@ test('a switch of Profile asks a person what becomes of the terminals, and a ref
   expect((await helm.cli('profile', 'switch', 'Nowhere', '--close-terminals')).code).toBe(1)
   expect(await isClosed()).toBe(false)
 
+  const leaver = openUsersTerminal(helm, 'helm profile switch Other; echo "exit $?"')
+  await leaver.sees(/\[Y\/n\]/)
+  leaver.type('\x04')
+  await leaver.sees(/was not switched\.\nexit 1/)
+
   const user = openUsersTerminal(helm, 'helm profile switch Other; echo switched')
   await user.sees(/Keep this Profile's 1 terminal running\?/)
   user.type('n\r')

@@ -16,6 +16,9 @@ import { noteOnPullRequest } from '../views/pull-request.ts'
 import { describeStoppages } from '../views/queue.ts'
 import { verdictOfTriage } from '../views/triage.ts'
 
+/** What the daemon gives for a filter with no limit. */
+const USUAL_PAGE = 50
+
 interface ListOptions extends ClientOptions {
   status?: Status
   project?: string
@@ -31,7 +34,7 @@ export function defineList(command: Command): void {
     .option('--project <slug>', 'only this project')
     .option('--search <words>', 'only Items whose title, text or result has all of these')
     .option('--needs-you', 'only Items that cannot go on without you')
-    .option('--limit <count>', 'the size of a page (default: 50 with any filter)', wholeNumber)
+    .option('--limit <count>', `the size of a page (default: ${USUAL_PAGE} with any filter)`, wholeNumber)
     .option('--offset <count>', 'how many Items to skip', wholeNumber)
     .action(list)
 }
@@ -73,9 +76,12 @@ async function list(options: ListOptions): Promise<void> {
   const isFiltered = options.needsYou || Object.values(filter).some((value) => value !== undefined)
   const empty = isFiltered ? 'No Item matches.' : 'No Items yet. Add one with `helm add --prompt "..."`.'
   const headings = ['ITEM', 'STATUS', 'PROJECT', 'CHECKS', 'COST', 'NOTE', 'TITLE']
+  const isCut = isFiltered && !options.needsYou && options.limit === undefined && items.length >= USUAL_PAGE
+  const nextPage = `There may be more: add --offset ${(options.offset ?? 0) + USUAL_PAGE}, or a higher --limit.`
   const stoppages = describeStoppages(queue)
   print(
     ...(items.length > 0 ? headedTable(headings, items.map(rowOf)) : [empty]),
+    ...(isCut ? [color.dim(nextPage)] : []),
     ...(stoppages.length > 0 ? ['', ...stoppages] : []),
   )
 }

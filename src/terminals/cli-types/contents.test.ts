@@ -66,6 +66,11 @@ test.each([
   expect(() => contentsOf(setupOf(CLEAN.replace(from, to)))).toThrow(message)
 })
 
+test('a long run of digits that is no number is refused without a stall', () => {
+  const yaml = CLEAN.replace('mode: scroll', `deadzone: ${'1'.repeat(200_000)}x`)
+  expect(() => contentsOf(setupOf(yaml))).toThrow(/deadzone must be a number/)
+})
+
 test.each([
   ['regex: sure', 'regex: (sure', /line 7: patterns\[0\]\.regex is not a regular expression/],
   ['regex: sure', 'regex: (?=sure)', /line 7: .* lookahead/],
