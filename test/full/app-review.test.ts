@@ -229,7 +229,8 @@ describeWith(['Chromium'], 'reviewing in the app', () => {
   })
 
   test('context expands and takes a comment, as a removed line does, and the editor opens at the line', async () => {
-    const changes = "sed 's/= 30$/= 31/' long.ts >next; mv next long.ts; { echo added; seq 3; } >short.txt"
+    const changes =
+      "sed 's/= 30$/= 31/' long.ts >next; mv next long.ts; printf '%s\\n' added 1 2 3 >short.txt"
     const { helm, item, page } = await openChanges(changes, {
       files: { 'long.ts': numbered(60), 'short.txt': '1\n2\n3\n' },
       prepare: ({ box }) =>
