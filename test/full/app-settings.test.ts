@@ -130,7 +130,9 @@ describeWith(['Chromium'], 'Settings', () => {
     await helm.call('PUT', '/projects/app', { verify: [script] })
     await until(async () => (await box(page, 'Checks').inputValue()) === script)
     await save(page, 'Checks', `test -f README.md\n\n${script}\n  true `)
-    const { verification } = await helm.solve()
+    await save(page, 'Worktree folder', '~/trees')
+    const { verification, workspace } = await helm.solve()
+    expect(workspace.path).toContain('/home/trees/')
     expect(verification.checks.map(({ command }) => command)).toEqual(['test -f README.md', script, 'true'])
 
     await page.getByRole('radio', { name: 'Teal' }).click()

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { findViolations, goTo, openApp, rowOf, showsStatus } from '../support/app.ts'
+import { findViolations, goTo, openApp, rowOf, runCommand, showsStatus } from '../support/app.ts'
 import { Desktop } from '../support/desktop.ts'
 import { read } from '../support/sandbox.ts'
 import { describeWith, startHelm } from '../support/setup.ts'
@@ -146,6 +146,62 @@ describeWith(['Chromium'], 'the app', () => {
       page.getByRole('button', { name: 'řádky.csv' }).click(),
     ])
     expect(download.suggestedFilename()).toBe('řádky.csv')
+  })
+
+  test("a new Item starts from another's work or a typed branch, and a model names it on request", async () => {
+    const helm = await startHelm(quiet)
+    const parent = await helm.solve()
+    const page = await openApp(helm)
+    const base = page.getByRole('button', { name: /^Start from/ })
+    await page.keyboard.press('c')
+    await page.getByRole('textbox', { name: 'Title' }).fill('On top')
+    await base.click()
+    await page.keyboard.type('nowhere')
+    await page.getByRole('option', { name: 'Use “nowhere”' }).click()
+    await page.getByRole('button', { name: 'Save' }).click()
+    await page.getByRole('dialog', { name: 'New Item' }).getByRole('alert').getByText('nowhere').waitFor()
+
+    await base.click()
+    await page.getByRole('option', { name: parent.number }).click()
+    await page.getByRole('button', { name: 'Save' }).click()
+    await showsTitle(page, 'On top')
+    expect((await helm.item({ id: 2 })).baseRef).toBe(parent.branchName)
+
+    helm.pass('branch-name', { type: 'fix', name: 'stacked' })
+    await runCommand(page, 'Have a model name its branch')
+    await page.getByText('fix/stacked').waitFor()
+    helm.pass('display-name', { name: 'Stacked' })
+    await runCommand(page, 'Have a model shorten its title')
+    await showsTitle(page, 'Stacked')
+  })
+
+  test('a waiting Item offers to resume the queue only when the pause holds it up, and its key can be looked up', async () => {
+    const helm = await startHelm({ solver: { ...quiet.solver, concurrency: 1 } })
+    helm.agent('gate working')
+    await helm.add({ run: 'now' })
+    const withoutSlot = await helm.add({ run: 'now' })
+    const queued = await helm.add({ run: 'queue' })
+    const page = await openApp(helm, { route: `/item/${withoutSlot.id}` })
+    const resume = page.getByRole('main').getByRole('button', { name: 'Resume the queue' })
+    await page.getByText('slots are in use').waitFor()
+    await sidebar(page).getByText('Paused · 1/1 running · 2 in line').waitFor()
+    expect(await resume.count()).toBe(0)
+
+    await rowOf(page, queued).click()
+    await resume.click()
+    await sidebar(page).getByText('Queue on').waitFor()
+    await page.getByText('slots are in use').waitFor()
+
+    await page.keyboard.press('?')
+    const search = page.getByRole('textbox', { name: 'Find a shortcut' })
+    const found = () => page.getByRole('dialog').getByRole('term').allTextContents()
+    await search.waitFor()
+    await page.keyboard.type('QUEUE resume')
+    await expect.poll(found).toEqual(['Resume the queue'])
+    await search.fill('Ctrl+K')
+    await expect.poll(found).toEqual(['Command palette'])
+    await search.fill('zebra')
+    await page.getByText('Nothing matches').waitFor()
   })
 
   test('markup and script in a title, a body, a file name, a summary and a log stay text', async () => {

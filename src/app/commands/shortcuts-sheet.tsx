@@ -3,17 +3,27 @@ import { Dialog } from '../ui/dialog.tsx'
 import { Kbd } from '../ui/kbd.tsx'
 import { hasWords } from '../ui/matching.ts'
 import { TextInput } from '../ui/text-input.tsx'
-import { COMMAND_IDS, COMMANDS } from './table.ts'
+import { COMMAND_IDS, COMMANDS, type CommandEntry } from './table.ts'
+
+/** By its words, or by its keys, as in `shift+p`, `Ctrl K` or `g g`. */
+function matches({ group, title, keys }: CommandEntry, query: string): boolean {
+  const typedKeys = query
+    .trim()
+    .toLowerCase()
+    .replace(/ctrl|cmd/, 'mod')
+    .replaceAll('+', ' ')
+  return hasWords(`${group} ${title}`, query) || typedKeys === keys.replaceAll('+', ' ')
+}
 
 export function ShortcutsSheet({ onClose }: { onClose(): void }): ReactNode {
   const [query, setQuery] = useState('')
-  const found = COMMAND_IDS.filter((id) => hasWords(`${COMMANDS[id].group} ${COMMANDS[id].title}`, query))
+  const found = COMMAND_IDS.filter((id) => matches(COMMANDS[id], query))
   const groups = Map.groupBy(found, (id) => COMMANDS[id].group)
   return (
     <Dialog title="Keyboard shortcuts" width="wide" onClose={onClose}>
       <TextInput
         aria-label="Find a shortcut"
-        placeholder="Find a shortcut"
+        placeholder="Find a shortcut, by what it does or by its keys"
         value={query}
         onChange={({ target }) => setQuery(target.value)}
       />

@@ -110,6 +110,8 @@ export const COMMANDS = {
   'item.copy': item('Copy its link', 'y'),
   'item.refresh': item('Refresh its task and pull request', 'i f'),
   'item.triage': item('Triage again', 'i t'),
+  'item.nameTitle': item('Have a model shorten its title', 'i j'),
+  'item.nameBranch': item('Have a model name its branch', 'i b'),
   'item.sourceTask': item('Create a task at the tracker', 'i s'),
   'item.clean': item('Clean up its worktree', 'i c'),
   'item.restore': item('Restore its worktree', 'i w'),

@@ -74,6 +74,8 @@ export function actionsOn(
     'item.takeOver': async () => (await confirmTakeOver(item)) && takeOver(item.id),
     'item.refresh': () => send('refresh'),
     'item.triage': () => send('ai/assess'),
+    'item.nameTitle': () => send('ai/display-name'),
+    'item.nameBranch': () => send('ai/branch-name'),
     'item.sourceTask': () => send('source-task'),
     'item.viewPr': async () => openExternal(item.links.pr?.url ?? ''),
     'item.viewSource': async () => openExternal(item.links.source?.url ?? ''),

@@ -40,7 +40,15 @@ const LATER_GROUPS: ItemCommandId[][] = [
     'item.viewSource',
     'item.copy',
   ],
-  ['item.refresh', 'item.triage', 'item.sourceTask', 'item.clean', 'item.restore'],
+  [
+    'item.refresh',
+    'item.triage',
+    'item.nameTitle',
+    'item.nameBranch',
+    'item.sourceTask',
+    'item.clean',
+    'item.restore',
+  ],
   ['item.manual', 'item.reopen', 'item.done', 'item.reject', 'item.cancel', 'item.drop'],
 ]
 

@@ -101,6 +101,8 @@ export function offersFor(item: ItemDetail): Record<ItemCommandId, boolean> {
     'item.copy': true,
     'item.refresh': links.pr !== null || hasWork || (item.source !== null && !item.captured),
     'item.triage': item.source !== null && isIn('inbox', 'ready'),
+    'item.nameTitle': !isIn('done', 'cancelled'),
+    'item.nameBranch': canBegin && item.kind === 'solve' && workspace === null,
     'item.sourceTask': item.canCreateSourceTask,
     'item.clean': isWorktree && !workspace.cleaned,
     'item.restore': isWorktree && workspace.cleaned,

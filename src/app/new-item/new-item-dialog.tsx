@@ -16,12 +16,14 @@ import { useFileDrop } from '../ui/files.ts'
 import { Picker } from '../ui/picker.tsx'
 import { Segmented } from '../ui/segmented.tsx'
 import { onSubmitKey } from '../ui/submit-key.ts'
+import { BasePicker } from './base-picker.tsx'
 import { Blockers } from './blockers.tsx'
 import { addDraftFiles, useDraftFiles } from './draft-files.ts'
 import { FileList } from './file-list.tsx'
 import { FilingButtons } from './filing-buttons.tsx'
 import { LoopFields, NEW_LOOP } from './loop-fields.tsx'
 import {
+  baseOf,
   blockersOf,
   canBeFiled,
   DRAFT_KEY,
@@ -49,6 +51,7 @@ export function NewItemDialog({ onClose }: { onClose(): void }): ReactNode {
   const change = (changes: Partial<NewItemDraft>): void =>
     setDraft({ ...stored, projectSlug: projectSlug ?? stored.projectSlug, ...changes })
   const firstWay = draft.ways[0] ?? FIRST_WAY
+  const needsWorktree = baseOf(draft) !== undefined || (draft.ways.length > 1 && !isLoop(draft))
   const chooser = useRef<HTMLInputElement>(null)
 
   const attach = useMutation({ mutationFn: addDraftFiles })
@@ -131,6 +134,7 @@ export function NewItemDialog({ onClose }: { onClose(): void }): ReactNode {
                 value={draft.solver ?? DEFAULT_SOLVER}
                 onChange={(solver) => change({ solver })}
               />
+              <BasePicker draft={draft} onChange={(base) => change({ base })} />
               <Blockers draft={draft} onChange={(blockers) => change({ blockers })} />
             </div>
           )}
@@ -159,7 +163,7 @@ export function NewItemDialog({ onClose }: { onClose(): void }): ReactNode {
             }))}
             onChange={(slug) => change({ projectSlug: slug })}
           />
-          {projectSlug !== null && (draft.ways.length === 1 || isLoop(draft)) && (
+          {projectSlug !== null && !needsWorktree && (
             <WorkspacePicker value={draft.workspace} onChange={(workspace) => change({ workspace })} />
           )}
           {!isLoop(draft) && (

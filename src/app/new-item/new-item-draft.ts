@@ -13,6 +13,14 @@ import { FIRST_WAY, type Way } from './ways.tsx'
 
 export const DRAFT_KEY = 'new-item'
 
+export interface Base {
+  projectSlug: string | null
+  kind: 'item' | 'ref'
+  /** The Item's id, or the ref. */
+  value: string
+  label: string
+}
+
 export interface NewItemDraft {
   title: string
   prompt: string
@@ -21,6 +29,8 @@ export interface NewItemDraft {
   workspace: WorkspaceMode | null
   solver?: SolverChoice
   ways: Way[]
+  /** Absent is the project's base branch. */
+  base?: Base | undefined
   /** The Items that must be done first. */
   blockers?: Pick<Card, 'id' | 'number' | 'title' | 'projectSlug'>[]
   isLoop?: boolean
@@ -41,6 +51,11 @@ export function blockersOf({
   projectSlug,
 }: NewItemDraft): NonNullable<NewItemDraft['blockers']> {
   return blockers.filter((blocker) => blocker.projectSlug === projectSlug)
+}
+
+/** Like a link, it holds only in the project in which it was chosen. */
+export function baseOf({ base, projectSlug }: NewItemDraft): Base | undefined {
+  return base?.projectSlug === projectSlug ? base : undefined
 }
 
 export function isLoop(draft: NewItemDraft): boolean {
@@ -66,9 +81,11 @@ export function projectOf(draft: NewItemDraft, slugs: string[]): string | null {
 /** Files it, and begins the next draft. What was written for the other kind of Item stays. */
 export async function fileItem(draft: NewItemDraft, files: DraftFile[], run: Run): Promise<ItemReply[]> {
   const request = isLoop(draft) ? describeLoop(draft) : await describeTask(draft, files)
+  const base = baseOf(draft)
   const items = await client.createItems({
     ...request,
     ...draft.solver,
+    ...(base && describeBase(base)),
     dependsOn: blockersOf(draft).map(({ id }) => id),
     run,
   })
@@ -77,6 +94,14 @@ export async function fileItem(draft: NewItemDraft, files: DraftFile[], run: Run
   setDraft(DRAFT_KEY, { ...EMPTY_DRAFT, ...unsent, projectSlug: draft.projectSlug ?? undefined })
   if (!isLoop(draft)) removeDraftFiles(files)
   return items
+}
+
+/** The Main checkout stays on its own branch, so only a worktree can start elsewhere. */
+function describeBase({
+  kind,
+  value,
+}: Base): Pick<CreateItemInput, 'baseItemId' | 'baseRef' | 'solverWorkspace'> {
+  return { ...(kind === 'item' ? { baseItemId: value } : { baseRef: value }), solverWorkspace: 'worktree' }
 }
 
 async function describeTask(draft: NewItemDraft, files: DraftFile[]): Promise<CreateItemInput> {

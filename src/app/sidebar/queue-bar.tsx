@@ -37,7 +37,8 @@ export function QueueBar(): ReactNode {
   const inLine = useMemo(() => countInLine(cards.values()), [cards])
   if (!status) return null
   const { paused, active, lanes, workers } = status.queue
-  const slots = lanes.solve.maxConcurrency + countWorkerSlots(workers?.list ?? [])
+  // A loop has a slot of its own, which no other run can take.
+  const slots = lanes.solve.maxConcurrency + lanes.loop.active + countWorkerSlots(workers?.list ?? [])
   const problems = [...new Set(findProblems(status))]
 
   return (

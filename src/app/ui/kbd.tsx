@@ -16,7 +16,7 @@ function describePress(press: string): string {
   return press
     .split('+')
     .map((key) => NAMES[key] ?? key.toUpperCase())
-    .join(IS_MAC ? '' : '\u2009')
+    .join(IS_MAC ? '' : '\u00a0')
 }
 
 /** `keys` as the command table writes them. */

@@ -27,7 +27,7 @@ export function Segmented<Value extends string>({
         <ToggleGroup.Item
           key={choice.value}
           value={choice.value}
-          className="flex items-center gap-1.5 rounded px-2 text-muted hover:text-ink data-[state=on]:bg-surface data-[state=on]:text-ink data-[state=on]:shadow-[0_0_0_1px_var(--color-outline)]"
+          className="flex items-center gap-1.5 rounded px-2 text-muted hover:text-ink data-[state=on]:bg-thumb data-[state=on]:text-ink data-[state=on]:shadow-[0_0_0_1px_var(--color-outline)]"
         >
           {choice.label}
         </ToggleGroup.Item>

@@ -38,7 +38,7 @@ export class ActivityTracker {
     if (kind === '1') report('working', percent ? `${Math.min(Number(percent), 100)}%` : null)
     if (kind === '2') report('blocked', 'error')
     if (kind === '3') report('working')
-    if (kind === '4') report('blocked', 'paused')
+    if (kind === '4') report('blocked')
   }
 
   /** What follows `OSC 777 ;`. */

@@ -43,7 +43,7 @@ function StepView({ name, outcome, detail, url }: Step): ReactNode {
         <span
           className={clsx(
             'flex size-5 items-center justify-center rounded-full text-[11px]',
-            outcome ? FILLS[outcome] : 'border border-outline border-dashed',
+            outcome ? FILLS[outcome] : 'border border-muted/60 border-dashed',
           )}
         >
           {outcome && <OutcomeIcon outcome={outcome} />}

@@ -16,7 +16,7 @@ import { Row, Rows } from '../../ui/rows.tsx'
 import { Section } from '../../ui/section.tsx'
 import { CheckListSetting, PickerSetting } from '../choice-settings.tsx'
 import { Heading } from '../heading.tsx'
-import type { Setting } from '../setting.ts'
+import { changeConfig, type Setting } from '../setting.ts'
 import { LinesSetting, NumberSetting, TextSetting } from '../text-settings.tsx'
 import { ColorSetting } from './color-setting.tsx'
 import { describeDelivery, ProjectTrouble } from './project-facts.tsx'
@@ -34,6 +34,12 @@ const MERGES: Choice<MergeMethod>[] = [
 
 async function update(slug: string, request: UpdateProjectRequest): Promise<void> {
   await client.updateProject(slug, request)
+  await reread('projects')
+}
+
+/** A change of the project itself does not take this key. */
+async function saveWorktreeFolder(slug: string, value: unknown): Promise<void> {
+  await changeConfig({ path: ['projects', slug, 'worktreeDir'], value })
   await reread('projects')
 }
 
@@ -64,6 +70,15 @@ export function ProjectPage({ project, config }: { project: ProjectView; config:
           label="Base branch"
           hint="Where work starts from. Empty it to have it detected."
           setting={setting('baseBranch', project.baseBranch ?? undefined)}
+        />
+        <TextSetting
+          label="Worktree folder"
+          hint="Where new worktrees go. Empty it for one beside the repository."
+          setting={{
+            key: `projects.${slug}.worktreeDir`,
+            value: project.worktreeDir,
+            save: (value) => saveWorktreeFolder(slug, value),
+          }}
         />
       </Rows>
       <Section title="In each worktree" aside="One on each line">

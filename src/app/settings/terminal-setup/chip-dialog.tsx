@@ -2,7 +2,6 @@ import { useMutation } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import { indexOfChip } from '../../../protocol/chips.ts'
 import { CHIP_VARIABLES, type ChipAction } from '../../../protocol/terminal-automation.ts'
-import { listChoices } from '../../../protocol/text.ts'
 import { useBoard } from '../../daemon/board.ts'
 import { saveChips } from '../../prompts/queries.ts'
 import { clearDraft, useDraft } from '../../state/drafts.ts'
@@ -12,7 +11,8 @@ import { FormDialog } from '../../ui/form-dialog.tsx'
 import { TextArea, TextInput } from '../../ui/text-input.tsx'
 import { problemWith } from '../setting.ts'
 
-const HINT = `Only \`{Enter}\` submits it. Helm fills in ${listChoices(CHIP_VARIABLES.map((name) => `\`{${name}}\``))}.`
+const VARIABLES = CHIP_VARIABLES.map((name) => `\`{${name}}\``).join(', ')
+const HINT = `Only \`{Enter}\` submits it. Helm fills in ${VARIABLES}.`
 
 interface Props {
   chips: ChipAction[]
