@@ -8,6 +8,7 @@ import type { Timers } from '../platform/timers.ts'
 import { findProject } from '../protocol/config.ts'
 import { messageOf } from '../protocol/errors.ts'
 import type { Blocker } from '../protocol/plans.ts'
+import { isArchived } from '../protocol/values.ts'
 import { branchTip } from '../workspaces/git.ts'
 import { findLanded } from '../workspaces/landed.ts'
 import { resolveBase } from '../workspaces/repository.ts'
@@ -130,7 +131,7 @@ export class Releases {
   }
 }
 
-function awaited({ status, blockedBy }: Item): Blocker[] {
-  if (status === 'done' || status === 'cancelled') return []
-  return blockedBy.filter(({ reason }) => reason === 'landing' || reason === 'unlanded')
+function awaited(item: Item): Blocker[] {
+  if (isArchived(item)) return []
+  return item.blockedBy.filter(({ reason }) => reason === 'landing' || reason === 'unlanded')
 }

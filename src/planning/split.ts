@@ -9,7 +9,7 @@ import { now } from '../platform/clock.ts'
 import { HelmError } from '../protocol/errors.ts'
 import type { TicketView } from '../protocol/plans.ts'
 import { listSome, truncate } from '../protocol/text.ts'
-import { LIMITS } from '../protocol/values.ts'
+import { isArchived, LIMITS } from '../protocol/values.ts'
 import { readPlanArtifacts } from '../workspaces/plan-files.ts'
 import { type FullTicket, openBlockersOf } from '../workspaces/tickets.ts'
 
@@ -31,7 +31,7 @@ export function splitPlan(
   store: ItemStore,
   removeQuotes: QuoteRemover,
 ): Item[] {
-  if (plan.status === 'running' || plan.status === 'done' || plan.status === 'cancelled') {
+  if (plan.status === 'running' || isArchived(plan)) {
     throw wrongState(plan, 'split', [])
   }
   const open = tickets.filter(({ state }) => state !== 'done')

@@ -10,7 +10,7 @@ import { asRefusal } from '../platform/failures.ts'
 import { KeyedMutex } from '../platform/mutex.ts'
 import { HelmError } from '../protocol/errors.ts'
 import type { Delivery } from '../protocol/items.ts'
-import { STATUS_NAMES } from '../protocol/values.ts'
+import { isArchived, STATUS_NAMES } from '../protocol/values.ts'
 import { findObjection } from '../runs/conclusion.ts'
 import type { Runner } from '../runs/runner.ts'
 import { siblingsOf } from './standings.ts'
@@ -96,7 +96,8 @@ function assertInReview(item: Item): void {
 }
 
 function archive({ id }: Item, kept: Item, store: ItemStore): void {
-  if (['running', 'done', 'cancelled'].includes(store.require(id).status)) return
+  const sibling = store.require(id)
+  if (sibling.status === 'running' || isArchived(sibling)) return
   store.transition(id, 'passOver', { payload: { kept: labelOf(kept) } })
 }
 

@@ -2,6 +2,7 @@ import { type Item, labelOf } from '../items/item.ts'
 import type { Items } from '../items/store.ts'
 import { Signal } from '../platform/signal.ts'
 import type { ClaimedItem } from '../protocol/terminals.ts'
+import { isArchived } from '../protocol/values.ts'
 import type { OwnedRecord } from './store.ts'
 
 /** The open Items that terminals have claimed. Kept in memory, since each change of a title asks for them. */
@@ -41,6 +42,6 @@ export class Claims {
   }
 }
 
-function isClaimed({ claimedBy, status }: Item): boolean {
-  return Boolean(claimedBy) && status !== 'done' && status !== 'cancelled'
+function isClaimed(item: Item): boolean {
+  return Boolean(item.claimedBy) && !isArchived(item)
 }

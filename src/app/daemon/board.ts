@@ -1,6 +1,7 @@
 import { create } from 'zustand'
 import type { TimelineEntry } from '../../protocol/attempts.ts'
 import { type Card, describeActivity } from '../../protocol/cards.ts'
+import { isArchived } from '../../protocol/values.ts'
 import { client } from './client.ts'
 
 const ARCHIVE_PAGE = 100
@@ -21,10 +22,6 @@ export const useBoard = create<BoardState>()(() => ({
   hasWholeArchive: false,
   activity: {},
 }))
-
-export function isArchived({ status }: Pick<Card, 'status'>): boolean {
-  return status === 'done' || status === 'cancelled'
-}
 
 export async function loadBoard(profileId: string): Promise<void> {
   const [open, archived] = await Promise.all([

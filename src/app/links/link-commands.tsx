@@ -1,8 +1,8 @@
 import { useMutation } from '@tanstack/react-query'
 import { type ReactNode, useState } from 'react'
 import type { Neighbour } from '../../protocol/items.ts'
+import { isArchived } from '../../protocol/values.ts'
 import { useCommands } from '../commands/registry.ts'
-import { isArchived } from '../daemon/board.ts'
 import { CardChooser } from './card-chooser.tsx'
 import { addLink, removeLink, useLinkable } from './linking.ts'
 

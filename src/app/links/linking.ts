@@ -1,6 +1,7 @@
 import { toast } from 'sonner'
 import type { Card } from '../../protocol/cards.ts'
-import { isArchived, useBoard } from '../daemon/board.ts'
+import { isArchived } from '../../protocol/values.ts'
+import { useBoard } from '../daemon/board.ts'
 import { plans } from '../daemon/plans.ts'
 import { offerUndo } from '../ui/undo.ts'
 

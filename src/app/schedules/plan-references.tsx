@@ -1,6 +1,7 @@
 import { Link2, X } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { isArchived, useBoard } from '../daemon/board.ts'
+import { isArchived } from '../../protocol/values.ts'
+import { useBoard } from '../daemon/board.ts'
 import { CardChooser } from '../links/card-chooser.tsx'
 import { Button } from '../ui/button.tsx'
 

@@ -2,7 +2,7 @@ import type { Card } from '../../protocol/cards.ts'
 import type { Approval } from '../../protocol/ledger/approvals.ts'
 import type { ScheduledRun } from '../../protocol/schedules.ts'
 import type { TerminalView } from '../../protocol/terminals.ts'
-import { isArchived } from '../daemon/board.ts'
+import { isArchived } from '../../protocol/values.ts'
 
 export const SECTIONS = {
   needsYou: 'Needs you',

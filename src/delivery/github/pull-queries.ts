@@ -1,5 +1,6 @@
 import * as z from 'zod'
 import { now } from '../../platform/clock.ts'
+import { slicesOf } from '../../platform/slices.ts'
 import { timestamp } from '../../protocol/fields.ts'
 import type { PullRequestStatus } from '../../protocol/pull-requests.ts'
 import type { Observation, PullHead } from '../forge.ts'
@@ -43,7 +44,7 @@ export async function observePulls(
   numbers: number[],
 ): Promise<Map<number, Observation>> {
   const observations = new Map<number, Observation>()
-  for (const batch of inBatches(numbers)) {
+  for (const batch of slicesOf(new Set(numbers), BATCH)) {
     const fields = batch
       .map((number) => `pull${number}: pullRequest(number: ${number}) { ...Watched }`)
       .join('\n')
@@ -63,7 +64,7 @@ export async function findFromBranches(
     z.object({ url: z.string(), state, headRefOid: z.string(), isCrossRepository: z.boolean() }),
   )
   const found = new Map<string, PullHead[]>()
-  for (const batch of inBatches(branches)) {
+  for (const batch of slicesOf(new Set(branches), BATCH)) {
     const fields = batch.map((_, index) => pullsOfBranch(`branch${index}`))
     const variables = Object.fromEntries(
       batch.map((branch, index): [string, [string, string]] => [`branch${index}`, ['String!', branch]]),
@@ -136,11 +137,4 @@ function reviewOf({ reviewDecision, verdicts }: z.output<typeof watched>): PullR
   if (states.includes('CHANGES_REQUESTED')) return 'changes_requested'
   if (states.includes('APPROVED')) return 'approved'
   return states.includes('REVIEW_REQUIRED') ? 'required' : 'none'
-}
-
-function inBatches<Value>(values: Value[]): Value[][] {
-  const distinct = [...new Set(values)]
-  return Array.from({ length: Math.ceil(distinct.length / BATCH) }, (_, index) =>
-    distinct.slice(index * BATCH, (index + 1) * BATCH),
-  )
 }

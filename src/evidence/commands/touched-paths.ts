@@ -3,6 +3,7 @@ import { lstat } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { realPath } from '../../platform/files.ts'
+import { slicesOf } from '../../platform/slices.ts'
 import { walk } from '../../platform/walk.ts'
 import { listChangedPaths } from '../../workspaces/diff.ts'
 import { findCommit } from '../../workspaces/git.ts'
@@ -67,8 +68,8 @@ async function stamp(root: string, paths: string[]): Promise<Stamps['files']> {
     return [path, stats ? `${stats.size} ${stats.mode} ${stats.mtimeMs}` : 'deleted']
   }
   const stamps: Stamps['files'] = []
-  for (let start = 0; start < paths.length; start += STATS_AT_ONCE) {
-    stamps.push(...(await Promise.all(paths.slice(start, start + STATS_AT_ONCE).map(stampOne))))
+  for (const slice of slicesOf(paths, STATS_AT_ONCE)) {
+    stamps.push(...(await Promise.all(slice.map(stampOne))))
   }
   return stamps
 }

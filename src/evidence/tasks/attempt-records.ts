@@ -1,6 +1,6 @@
-import { inBatches } from '../../platform/batches.ts'
 import type { Database } from '../../platform/database.ts'
 import { realPath } from '../../platform/files.ts'
+import { inSlices } from '../../platform/slices.ts'
 import { type AttemptOutcome, noVerification, type Verification } from '../../protocol/attempts.ts'
 import { type Evidence, isOpen, type Observation, type TaskRecord } from '../../protocol/ledger/tasks.ts'
 import { firstLine, truncate } from '../../protocol/text.ts'
@@ -56,7 +56,7 @@ export class AttemptRecords {
   /** For Attempts that came with an upgrade. There may be thousands. */
   async catchUp(): Promise<void> {
     const { database, queries } = this.#dependencies
-    await inBatches(queries.unsettledAttempts(), CATCH_UP_BATCH, (batch) =>
+    await inSlices(queries.unsettledAttempts(), CATCH_UP_BATCH, (batch) =>
       database.transaction(() => {
         for (const { id, profileId } of batch) this.#bringUpToDate(profileId, id)
       }),

@@ -15,7 +15,7 @@ import type { Timers } from '../../platform/timers.ts'
 import { findProject } from '../../protocol/config.ts'
 import { HelmError, messageOf } from '../../protocol/errors.ts'
 import { truncate } from '../../protocol/text.ts'
-import type { AiPass } from '../../protocol/values.ts'
+import { type AiPass, isArchived } from '../../protocol/values.ts'
 import { resolveSelection } from '../../runs/freeze.ts'
 import type { BranchNamer } from '../../runs/queue.ts'
 import { defaultBranchName, planDirNameFor } from '../../workspaces/names.ts'
@@ -104,8 +104,7 @@ export class Passes implements BranchNamer {
     if (item.source && !item.assessment && isUndecided) lacking.push('assess')
     // Siblings share the first one's name.
     const isNamedHere = (item.group?.siblingIds[0] ?? item.id) === item.id
-    const isArchived = item.status === 'done' || item.status === 'cancelled'
-    if (item.title.length > SHORT_TITLE && !item.displayName && isNamedHere && !isArchived) {
+    if (item.title.length > SHORT_TITLE && !item.displayName && isNamedHere && !isArchived(item)) {
       lacking.push('display-name')
     }
     return lacking.filter((pass) => this.#isOn(pass))

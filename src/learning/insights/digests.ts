@@ -1,7 +1,7 @@
 import type { Attempts, StoredAttempt } from '../../evidence/attempts.ts'
 import type { Timeline } from '../../evidence/timeline.ts'
-import { inBatches } from '../../platform/batches.ts'
 import type { Database } from '../../platform/database.ts'
+import { inSlices } from '../../platform/slices.ts'
 import type { Usage } from '../../protocol/attempts.ts'
 import type { AgentName } from '../../protocol/values.ts'
 import { isSeenThrough, lackedProgram } from '../verdict.ts'
@@ -60,7 +60,7 @@ export class Digests {
     const sql = `SELECT id FROM ledger_tasks WHERE sequence NOT IN (SELECT sequence FROM attempt_digests)
       AND profile_id = ? AND kind = 'attempt' AND id != item_id`
     const missing = this.#database.all<{ id: string }>(sql, profileId)
-    await inBatches(missing, CATCH_UP_BATCH, (batch) =>
+    await inSlices(missing, CATCH_UP_BATCH, (batch) =>
       this.#database.transaction(() => {
         for (const { id } of batch) this.#add(profileId, id)
       }),

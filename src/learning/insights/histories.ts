@@ -1,7 +1,7 @@
 import type { Item } from '../../items/item.ts'
-import { inBatches } from '../../platform/batches.ts'
 import type { Database } from '../../platform/database.ts'
 import { groupBy } from '../../platform/group-by.ts'
+import { inSlices } from '../../platform/slices.ts'
 import type { Worker } from '../../protocol/insights.ts'
 import { sum } from '../../protocol/numbers.ts'
 import { isUnderWay, MERGE_EVENTS, type Standing, type Verdict, verdictOf } from '../verdict.ts'
@@ -48,7 +48,7 @@ export async function readHistories(
 ): Promise<History[]> {
   const ids = await digests.itemsSince(profileId, since)
   const histories: History[] = []
-  await inBatches(ids, BATCH, (batch) => {
+  await inSlices(ids, BATCH, (batch) => {
     const items = readItems(database, batch)
     const siblingIds = items.flatMap(({ group }) => group?.siblingIds ?? [])
     const mergesByItem = groupBy(readMerges(database, [...batch, ...siblingIds]), ({ itemId }) => itemId)
