@@ -81,7 +81,9 @@ async function runEverything() {
  */
 export async function runBenchmarks(args) {
   const options = [...args, '--no-file-parallelism', '--disable-console-intercept']
-  return runVitest(['bench'], options, await equippedEnvironment(), await findIsolation())
+  // The app is measured in the browser that people use.
+  const env = { ...(await equippedEnvironment()), HELM_TEST_HEADLESS_SHELL: '' }
+  return runVitest(['bench'], options, env, await findIsolation())
 }
 
 /**

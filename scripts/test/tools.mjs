@@ -34,6 +34,7 @@ const MIN_BINARY_BYTES = 1_000_000
 const PROGRAMS = {
   HELM_TEST_GH: ['gh', 'gh'],
   HELM_TEST_CHROMIUM: ['chromium', 'chromium'],
+  HELM_TEST_HEADLESS_SHELL: ['chromium-headless-shell', 'chromium-headless-shell'],
   HELM_TEST_XDG_OPEN: ['xdg-open', 'xdg-utils'],
   HELM_TEST_VIM: ['vim', 'vim'],
   HELM_TEST_ZSH: ['zsh', 'zsh'],

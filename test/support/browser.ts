@@ -34,14 +34,17 @@ const FLAGS = [
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
 ]
 
+/** A test's page is gone before optimised code, or a small heap, would pay for itself. */
+const SHORT_LIVED_PAGES = '--js-flags=--no-opt --min-semi-space-size=32'
+
 let shared = null
 
 /**
  * A context of real Chromium with one blank page, closed when the test ends. It shares no storage with any other.
- * With `hasProfile` or an `extension` it is a browser of its own with a profile on disk, which costs a second more.
+ * With `hasProfile` it is a browser of its own with a profile on disk, which costs a second more.
  */
-export async function launchBrowser({ extension, hasProfile = Boolean(extension), ...options } = {}) {
-  if (hasProfile) return launchWithProfile(extension, options)
+export async function launchBrowser({ hasProfile = false, ...options } = {}) {
+  if (hasProfile) return launchWithProfile(onTestFinished, options)
   shared ??= launchForFile()
   const context = await (await shared).newContext(options)
   onTestFinished(() => context.close())
@@ -49,9 +52,13 @@ export async function launchBrowser({ extension, hasProfile = Boolean(extension)
   return context
 }
 
+/** The headless shell is the same engine without the browser's own windows, which are most of a context's cost. */
 function launchForFile() {
   const box = new Sandbox()
-  const browser = chromium.launch(launchOptions(box))
+  const { HELM_TEST_HEADLESS_SHELL: shell, HELM_TEST_CHROMIUM: whole } = process.env
+  const browser = chromium.launch(
+    shell ? launchOptions(box, shell, [SHORT_LIVED_PAGES]) : launchOptions(box, whole),
+  )
   afterFile(async () => {
     shared = null
     await (await browser).close()
@@ -60,25 +67,23 @@ function launchForFile() {
   return browser
 }
 
-async function launchWithProfile(extension, options) {
+/** The whole browser. `onEnd` is given the function that closes it. */
+export async function launchWithProfile(onEnd, { flags, ...options } = {}) {
   const box = new Sandbox()
-  const loading = extension
-    ? [`--disable-extensions-except=${extension}`, `--load-extension=${extension}`]
-    : []
   const context = await chromium.launchPersistentContext(box.path('profile'), {
-    ...launchOptions(box, loading),
+    ...launchOptions(box, process.env.HELM_TEST_CHROMIUM, flags),
     ...options,
   })
-  onTestFinished(async () => {
+  onEnd(async () => {
     await context.close()
     box.remove()
   })
   return context
 }
 
-function launchOptions(box, flags = []) {
+function launchOptions(box, executablePath, flags = []) {
   return {
-    executablePath: process.env.HELM_TEST_CHROMIUM,
+    executablePath,
     args: [...FLAGS, ...flags],
     // The launcher is a shell script that needs the system's tools.
     env: { ...box.env, PATH: process.env.PATH },

@@ -1,5 +1,7 @@
 import { join } from 'node:path'
-import { Landmark, launchBrowser, serveSite } from './browser.ts'
+import { onTestFinished } from 'vitest'
+import { afterFile } from './after-file.ts'
+import { Landmark, launchWithProfile, serveSite } from './browser.ts'
 import { ROOT } from './sandbox.ts'
 
 const SITES = [
@@ -25,13 +27,44 @@ const TRACKER = {
   },
 }
 
+let shared = null
+
+async function launchForFile() {
+  const folder = join(ROOT, 'dist/extension')
+  const flags = [`--disable-extensions-except=${folder}`, `--load-extension=${folder}`]
+  afterFile(() => {
+    shared = null
+  })
+  const context = await launchWithProfile(afterFile, { flags })
+  const worker = context.serviceWorkers()[0] ?? (await context.waitForEvent('serviceworker'))
+  return new Extension(context, new URL(worker.url()).host)
+}
+
 /** The built extension in Chromium, with stand-ins for the trackers' pages under their real addresses. */
 export class Extension {
-  static async load(options) {
-    const context = await launchBrowser({ extension: join(ROOT, 'dist/extension'), ...options })
-    for (const origin of SITES) await serveSite(context, origin, TRACKER)
-    const worker = context.serviceWorkers()[0] ?? (await context.waitForEvent('serviceworker'))
-    return Object.assign(new Extension(), { context, id: new URL(worker.url()).host })
+  /** A file's tests share the browser, and each finds the extension unpaired and with nothing stored. */
+  static async load() {
+    shared ??= launchForFile()
+    const extension = await shared
+    for (const origin of SITES) await serveSite(extension.context, origin, TRACKER)
+    onTestFinished(() => extension.#reset())
+    return extension
+  }
+
+  constructor(context, id) {
+    this.context = context
+    this.id = id
+  }
+
+  async #reset() {
+    const { context } = this
+    await context.unrouteAll({ behavior: 'ignoreErrors' })
+    await context.clearPermissions()
+    // The first page keeps the browser's window open.
+    const [first, ...others] = context.pages()
+    await Promise.all(others.map((page) => page.close()))
+    await first.goto(`chrome-extension://${this.id}/manifest.json`)
+    await first.evaluate(() => Promise.all([chrome.storage.local.clear(), chrome.storage.sync.clear()]))
   }
 
   async visit(address) {

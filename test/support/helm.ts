@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs'
-import { request } from 'node:http'
+import { Agent, request } from 'node:http'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import Sqlite from 'better-sqlite3'
@@ -88,22 +88,13 @@ export class Helm {
   }
 
   /** Sends no token unless `headers` has one, like a plain curl. A string body goes as it is. */
-  request(method, path, body, headers = {}) {
-    return new Promise((resolve, reject) => {
-      const outgoing = request(`${this.url}${path}`, { method, headers, agent: false }, (response) => {
-        text(response).then((raw) => {
-          const isJson = response.headers['content-type']?.includes('application/json')
-          if (isJson) noteReply(method, path, response.statusCode, raw)
-          resolve({
-            ...(isJson ? JSON.parse(raw) : {}),
-            status: response.statusCode,
-            headers: response.headers,
-            raw,
-          })
-        }, reject)
-      })
-      outgoing.on('error', reject).end(typeof body === 'object' ? JSON.stringify(body) : body)
-    })
+  async request(method, path, body, headers = {}) {
+    const payload = typeof body === 'object' ? JSON.stringify(body) : body
+    const response = await send(`${this.url}${path}`, { method, headers }, payload)
+    const raw = await text(response)
+    const isJson = response.headers['content-type']?.includes('application/json')
+    if (isJson) noteReply(method, path, response.statusCode, raw)
+    return { ...(isJson ? JSON.parse(raw) : {}), status: response.statusCode, headers: response.headers, raw }
   }
 
   /** With the control token. The reply is the envelope, with the HTTP `status` beside it. */
@@ -266,6 +257,25 @@ export class Helm {
   git(...args) {
     return this.box.git(this.repo, ...args)
   }
+}
+
+const keptAlive = new Agent({ keepAlive: true })
+
+/** A GET, as a wait sends many of, reuses a connection. Only a GET is safe to repeat when that has been closed. */
+function send(url, options, payload) {
+  return new Promise((resolve, reject) => {
+    const outgoing = request(url, { ...options, agent: options.method === 'GET' && keptAlive })
+    let isAnswered = false
+    outgoing.on('response', (response) => {
+      isAnswered = true
+      resolve(response)
+    })
+    outgoing.on('error', (error) => {
+      if (outgoing.reusedSocket && !isAnswered) resolve(send(url, options, payload))
+      else reject(error)
+    })
+    outgoing.end(payload)
+  })
 }
 
 function unwrap(reply) {

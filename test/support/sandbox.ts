@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { delimiter, dirname, join } from 'node:path'
+import { basename, delimiter, dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url))
@@ -23,10 +23,14 @@ const SYSTEM_PROGRAMS =
     /\s+/,
   )
 
-function findOnPath(name) {
-  const folders = [dirname(process.execPath), ...process.env.PATH.split(delimiter)]
-  return folders.map((folder) => join(folder, name)).find((path) => existsSync(path))
-}
+const SYSTEM_FOLDERS = [dirname(process.execPath), ...process.env.PATH.split(delimiter)]
+const SYSTEM_PATHS = SYSTEM_PROGRAMS.flatMap(
+  (name) => SYSTEM_FOLDERS.map((folder) => join(folder, name)).find(existsSync) ?? [],
+)
+
+/** After each commit, fetch and push, git would start another git only to find that there is nothing to tidy. */
+export const NO_GIT_UPKEEP = '[maintenance]\nauto = false\n[receive]\nautogc = false\n'
+const GIT_CONFIG = `${NO_GIT_UPKEEP}[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n`
 
 export function write(path, content, mode = 0o644) {
   mkdirSync(dirname(path), { recursive: true })
@@ -49,12 +53,8 @@ export class Sandbox {
 
   constructor() {
     mkdirSync(this.bin)
-    for (const name of SYSTEM_PROGRAMS) {
-      const path = findOnPath(name)
-      if (path) symlinkSync(path, join(this.bin, name))
-    }
-    const identity = '[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n'
-    write(join(this.home, '.gitconfig'), identity)
+    for (const path of SYSTEM_PATHS) symlinkSync(path, join(this.bin, basename(path)))
+    write(join(this.home, '.gitconfig'), GIT_CONFIG)
   }
 
   path(...parts) {

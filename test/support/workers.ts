@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { Redis } from 'ioredis'
 import { onTestFinished } from 'vitest'
 import { freePort } from './fleet.ts'
-import { ROOT, read, write } from './sandbox.ts'
+import { NO_GIT_UPKEEP, ROOT, read, write } from './sandbox.ts'
 import { startHelm } from './setup.ts'
 import { until } from './wait.ts'
 
@@ -86,7 +86,7 @@ export class Crew {
     const { box } = this.#helm
     const home = box.path(`home-of-${name}`)
     if (existsSync(home)) return home
-    write(join(home, '.gitconfig'), '')
+    write(join(home, '.gitconfig'), NO_GIT_UPKEEP)
     for (const shared of ['agent', 'gates', 'runs']) {
       mkdirSync(join(box.home, shared), { recursive: true })
       symlinkSync(join(box.home, shared), join(home, shared))
