@@ -1,12 +1,11 @@
-import { expect, onTestFinished, test } from 'vitest'
-import { Sandbox } from '../../test/support/sandbox.ts'
+import { expect, test } from 'vitest'
+import { newSandbox } from '../../test/support/sandbox.ts'
 import { branchTip, branchTips, currentBranch, gitFolders, headCommit } from './git.ts'
 import { readGitFolders } from './git-folders.ts'
 import { readLooseBranch, readLooseHead } from './loose-refs.ts'
 
 test('refs and folders read from their files are those that git gives, and git is asked for the rest', async () => {
-  const box = new Sandbox()
-  onTestFinished(() => box.remove())
+  const box = newSandbox()
   const repo = box.repository('app', { 'src/a.txt': 'a' })
   const first = box.git(repo, 'rev-parse', 'HEAD')
   const worktree = box.path('work tree')

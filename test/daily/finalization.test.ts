@@ -1,5 +1,3 @@
-import { join } from 'node:path'
-import Sqlite from 'better-sqlite3'
 import { describe, expect, test } from 'vitest'
 import { ledgerOf, newLedger } from '../support/ledger.ts'
 import { startHelm } from '../support/setup.ts'
@@ -358,9 +356,7 @@ describe('the one ledger', () => {
 
     const before = (await app.tasks()).map(({ task_id, status }) => ({ task_id, status }))
     await helm.kill()
-    const database = new Sqlite(join(helm.dataFolder, 'helm.db'))
-    database.exec('DELETE FROM task_records')
-    database.close()
+    helm.sql('DELETE FROM task_records')
     await helm.serve()
     await expect.poll(() => app.tasks()).toMatchObject(before)
   })

@@ -1,6 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import Sqlite from 'better-sqlite3'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { ledgerOf, newLedger } from '../support/ledger.ts'
 import { read, write } from '../support/sandbox.ts'
@@ -173,10 +172,8 @@ describe('helm run', () => {
     const late = await start('late')
     await app.begin({ task_id: 'early' })
     await helm.kill()
-    const database = new Sqlite(join(helm.dataFolder, 'helm.db'))
     const asDuringItsCheckpoint = "json_set(data, '$.status', 'queued', '$.started_execution_at', null)"
-    database.exec(`UPDATE task_records SET data = ${asDuringItsCheckpoint} WHERE id = 'early'`)
-    database.close()
+    helm.sql(`UPDATE task_records SET data = ${asDuringItsCheckpoint} WHERE id = 'early'`)
     helm.gate('late').open()
     expect(await late.done).toMatchObject({
       code: 0,

@@ -1,5 +1,3 @@
-import { join } from 'node:path'
-import Sqlite from 'better-sqlite3'
 import { expect, test } from 'vitest'
 import { Clock } from '../support/clock.ts'
 import { startHelm } from '../support/setup.ts'
@@ -82,7 +80,7 @@ test('Insights count only what is known, and credit it to whoever did the work',
 
   // As in a database from before Insights.
   await helm.kill()
-  new Sqlite(join(helm.dataFolder, 'helm.db')).exec('DELETE FROM attempt_digests').close()
+  helm.sql('DELETE FROM attempt_digests')
   await helm.serve()
   expect((await helm.get('/insights')).projects).toEqual(projects)
 })

@@ -1,6 +1,5 @@
 import { existsSync, linkSync, readdirSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import Sqlite from 'better-sqlite3'
 import { describe, expect, test } from 'vitest'
 import { stateOf } from '../support/folder-state.ts'
 import { write } from '../support/sandbox.ts'
@@ -261,10 +260,8 @@ describe('the plan inbox', () => {
     const sameFile = helm.box.path('kept.json')
     linkSync(path, sameFile)
     // All that follows the commit is undone: the file comes back, and the database takes no further setting.
-    const database = new Sqlite(join(helm.dataFolder, 'helm.db'))
-    database.exec(`CREATE TRIGGER as_if_crashed BEFORE INSERT ON settings
+    helm.sql(`CREATE TRIGGER as_if_crashed BEFORE INSERT ON settings
       WHEN new.key = 'plan-inbox-receipts' AND new.data = '[]' BEGIN SELECT raise(IGNORE); END`)
-    database.close()
     await helm.serve()
     await until(() => !existsSync(path))
     await helm.kill()

@@ -1,6 +1,5 @@
 import { existsSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import Sqlite from 'better-sqlite3'
 import { describe, expect, test } from 'vitest'
 import { read, write } from '../support/sandbox.ts'
 import { startHelm } from '../support/setup.ts'
@@ -95,13 +94,11 @@ describe('comments', () => {
 
     await comment({ body: 'x'.repeat(20_000) })
     await helm.kill()
-    const database = new Sqlite(join(helm.dataFolder, 'helm.db'))
     const count = (to) => `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${to})`
-    database.exec(`
+    helm.sql(`
       ${count(199)} INSERT INTO review_comments (item_id, data)
         SELECT item_id, json_set(data, '$.id', 'copy' || i) FROM n, review_comments;
       ${count(10_000)} INSERT INTO review_marks SELECT '${item.id}', 'file' || i, 'x' FROM n`)
-    database.close()
     await helm.serve()
     const mark = (file) => helm.call('PUT', `${path}/review/viewed`, { path: file, fingerprint: 'y' })
     expect((await comment()).error).toContain('200 pending comments')

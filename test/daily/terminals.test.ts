@@ -381,7 +381,7 @@ test('a missing addon, a host of another version, an upgrade and a lost record a
   rmSync(installed, { recursive: true })
   helm.entry = join(ROOT, 'bin/helm.js')
   // As after restoring a backup from before the terminal was opened.
-  new Sqlite(join(helm.dataFolder, 'helm.db')).exec('DELETE FROM terminal_layouts').close()
+  helm.sql('DELETE FROM terminal_layouts')
   await helm.serve()
   await until(async () => (await helm.get('/terminals')).terminals[0]?.live?.pid === terminal.live.pid)
   await waitForText(helm, await helm.post('/terminals', {}), /\$$/)

@@ -200,7 +200,7 @@ describe('gate', () => {
         ok: false,
         results: [{ returncode: 127, stderr: expect.stringContaining('"python" was not found') }],
       })
-      symlinkSync(python, join(helm.box.bin, 'python3'))
+      helm.box.link('python3', python)
       const report = await gate(workspace, ...Object.keys(files))
       expect(codes(report)).toEqual({
         'good.py': 0,
@@ -221,7 +221,7 @@ describe('gate', () => {
       'src/a.ts': 'export const a: number = 1',
       'apart.ts': 'const = 1',
     })
-    symlinkSync(join(process.execPath, '../npx'), join(helm.box.bin, 'npx'))
+    helm.box.link('npx', join(process.execPath, '../npx'))
     expect((await gate(workspace, 'src/a.ts')).results).toMatchObject([
       { returncode: 127, stderr: expect.stringContaining('"tsc" is not installed') },
     ])

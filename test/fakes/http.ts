@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import type { IncomingMessage, Server, ServerResponse } from 'node:http'
-import type { AddressInfo, Server as NetServer } from 'node:net'
+import { type AddressInfo, createServer, type Server as NetServer } from 'node:net'
 
 export type JsonObject = Record<string, unknown>
 
@@ -35,6 +35,14 @@ export function sendJson(response: ServerResponse, { status, body, headers }: Js
 export async function listen(server: NetServer): Promise<number> {
   await once(server.listen(0, '127.0.0.1'), 'listening')
   return (server.address() as AddressInfo).port
+}
+
+/** For a program that has to be told its port. */
+export async function freePort(): Promise<number> {
+  const server = createServer()
+  const port = await listen(server)
+  await once(server.close(), 'close')
+  return port
 }
 
 export function closeServer(server: Server): Promise<void> {

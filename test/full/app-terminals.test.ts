@@ -1,4 +1,3 @@
-import { symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { findViolations, openApp, showsStatus } from '../support/app.ts'
@@ -45,7 +44,7 @@ function cellsOn(rows) {
 describeWith(['Chromium', 'Vim'], 'terminals in the app', () => {
   test('vim is the same, cell for cell, after the daemon is killed; after the host is, tabs and text return', async () => {
     const helm = await start({
-      prepare: ({ box }) => symlinkSync(process.env.HELM_TEST_VIM, join(box.bin, 'vim')),
+      prepare: ({ box }) => box.link('vim', process.env.HELM_TEST_VIM),
     })
     write(join(helm.box.home, 'cart.c'), '/* 日本語 🙂 café */\nint main(void) {\n  return 42;\n}\n')
     const page = await openApp(helm)

@@ -1,4 +1,3 @@
-import { symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { Fleet } from '../support/fleet.ts'
@@ -29,7 +28,7 @@ describeWith(['tmux', 'zsh and fish'], 'Tab', () => {
     const { box } = helm
     await helm.add({ title: 'A title with $(touch ran) and: a colon' })
     write(join(box.home, 'task.md'), '')
-    symlinkSync(helm.entry, join(box.bin, 'vigil'))
+    box.link('vigil', helm.entry)
     const fleet = new Fleet(box)
     onTestFinished(() => fleet.stop())
     const { tmux, screen } = fleet.local

@@ -1,13 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process'
-import {
-  appendFileSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  statSync,
-  symlinkSync,
-} from 'node:fs'
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { readOwner } from '../../src/platform/owner.ts'
@@ -74,8 +66,8 @@ describeWith(['tmux', 'sshd', 'netstat', 'openssl', 'Linux'], '`helm fleet` in t
     web = await fleet.addHost('web')
     fleet.addDeadHost('dead')
     helm.configure({ server: { port: 0 } })
-    symlinkSync(helm.entry, join(box.bin, 'helm'))
-    symlinkSync(process.env.HELM_TEST_NETSTAT, join(box.bin, 'netstat'))
+    box.link('helm', helm.entry)
+    box.link('netstat', process.env.HELM_TEST_NETSTAT)
     box.program(
       'ask',
       `stty -echo; printf 'Password: '; read -r typed; stty echo; echo; echo "got \${#typed}"`,

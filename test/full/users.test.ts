@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process'
 import { chmodSync, cpSync, mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { beforeAll, expect, onTestFinished, test } from 'vitest'
+import { beforeAll, expect, test } from 'vitest'
 import { installRealAgent, reportTurn } from '../support/real-agents.ts'
-import { ROOT, Sandbox } from '../support/sandbox.ts'
+import { newSandbox, ROOT, Sandbox } from '../support/sandbox.ts'
 import { describeWith, startHelm } from '../support/setup.ts'
 
 const NOBODY = { uid: 65534, gid: 65534 }
@@ -82,8 +82,7 @@ describeWith(['root', 'Linux'], 'a second OS user', () => {
   })
 
   test('is told in words, and once, that the skills are in a read-only folder', async () => {
-    const box = new Sandbox()
-    onTestFinished(() => box.remove())
+    const box = newSandbox()
     const helm = { box }
     shareWithOthers(helm)
     const project = box.path('project')

@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { expect, onTestFinished, test } from 'vitest'
 import { installSandboxPrograms } from '../support/confinement.ts'
-import { ROOT, read, Sandbox, write } from '../support/sandbox.ts'
+import { newSandbox, ROOT, read, write } from '../support/sandbox.ts'
 import { newHelm } from '../support/setup.ts'
 import { expectTerminals, waitForText } from '../support/terminals.ts'
 import { isAlive, until } from '../support/wait.ts'
@@ -14,12 +14,6 @@ import { isAlive, until } from '../support/wait.ts'
 const XDG_CACHE_HOME = process.env.XDG_CACHE_HOME || join(homedir(), '.cache')
 const DEMO =
   /script, not a model[\s\S]*All tests pass[\s\S]*✗ npm test[\s\S]*repair[\s\S]*✓ npm test[\s\S]*Merged into main/
-
-function newSandbox() {
-  const box = new Sandbox()
-  onTestFinished(() => box.remove())
-  return box
-}
 
 /** npm alone gets this machine's settings, since it has to reach the registry. */
 function npm(cwd, args, settings = {}) {

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { launchBrowser } from '../support/browser.ts'
-import { ROOT, read, Sandbox } from '../support/sandbox.ts'
+import { newSandbox, ROOT, read } from '../support/sandbox.ts'
 import { describeWith } from '../support/setup.ts'
 
 /** Runs in the page, and asks as Storybook's own sidebar does, which saves loading the page for each story. */
@@ -17,8 +17,7 @@ function showStory(storyId) {
 
 describeWith(['Chromium'], 'Storybook', () => {
   test('builds, and every story renders with the styles of the app', async () => {
-    const box = new Sandbox()
-    onTestFinished(() => box.remove())
+    const box = newSandbox()
     const site = box.path('site')
     execFileSync(
       join(ROOT, 'node_modules/.bin/storybook'),

@@ -1,4 +1,4 @@
-import { existsSync, symlinkSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { closeServer, listen } from '../fakes/http.ts'
@@ -7,7 +7,7 @@ import { closeServer, listen } from '../fakes/http.ts'
 export function installSandboxPrograms({ box }) {
   const { HELM_TEST_BWRAP: bwrap, HELM_TEST_SOCAT: socat, HELM_TEST_RG: rg } = process.env
   for (const [name, path] of Object.entries({ bwrap, socat, rg, which: '/usr/bin/which' })) {
-    if (path && existsSync(path) && !existsSync(join(box.bin, name))) symlinkSync(path, join(box.bin, name))
+    if (path && existsSync(path) && !existsSync(join(box.bin, name))) box.link(name, path)
   }
 }
 

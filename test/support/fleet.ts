@@ -1,10 +1,9 @@
 import { execFileSync, spawnSync } from 'node:child_process'
-import { once } from 'node:events'
-import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { userInfo } from 'node:os'
 import { dirname, join } from 'node:path'
-import { listen } from '../fakes/http.ts'
+import { freePort, listen } from '../fakes/http.ts'
 import { read, write } from './sandbox.ts'
 import { until } from './wait.ts'
 
@@ -14,13 +13,6 @@ const PROGRAMS = '/usr/bin'
 const TMUX_CONFIG = `set -g default-shell /bin/sh
 set -g default-command "exec env PS1='$ ' HISTFILE= bash --norc --noprofile"
 `
-
-export async function freePort() {
-  const server = createServer()
-  const port = await listen(server)
-  await once(server.close(), 'close')
-  return port
-}
 
 /** A home and a tmux server of its own. `tmux(...)` speaks to that server, and gives '' when the command fails. */
 function createMachine(box, home, socketFolder) {
@@ -47,9 +39,9 @@ export class Fleet {
     this.local = createMachine(box, box.home, box.path('tmux'))
     this.#machines.push(this.local)
     box.env.TMUX_TMPDIR = this.local.env.TMUX_TMPDIR
-    symlinkSync(process.env.HELM_TEST_TMUX, join(box.bin, 'tmux'))
+    box.link('tmux', process.env.HELM_TEST_TMUX)
     for (const name of ['ssh-add', 'ssh-agent', 'ssh-keygen', 'mkfifo']) {
-      symlinkSync(join(PROGRAMS, name), join(box.bin, name))
+      box.link(name, join(PROGRAMS, name))
     }
     box.program('ssh', `exec ${PROGRAMS}/ssh -F '${this.sshConfig}' "$@"`)
     // An alias that no test has added fails here, and is never looked up.

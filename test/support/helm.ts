@@ -66,10 +66,18 @@ export class Helm {
   /** As if Helm had been stopped until every wait was over. */
   async skipWaits() {
     await this.kill()
-    const database = new Sqlite(join(this.dataFolder, 'helm.db'))
-    database.exec("UPDATE timers SET due_at = '2000-01-01T00:00:00.000Z'")
-    database.close()
+    this.sql("UPDATE timers SET due_at = '2000-01-01T00:00:00.000Z'")
     await this.serve()
+  }
+
+  /** Changes the database behind the daemon's back, to make a state that the API can't. */
+  sql(statements) {
+    const database = new Sqlite(join(this.dataFolder, 'helm.db'))
+    try {
+      database.exec(statements)
+    } finally {
+      database.close()
+    }
   }
 
   async dispose() {
@@ -239,7 +247,7 @@ export class Helm {
     const path = join(this.box.home, 'gates', name)
     write(`${path}.known`, '')
     return {
-      shell: `touch '${path}.reached'; until [ -e '${path}.open' ]; do sleep 0.05; done`,
+      shell: `touch '${path}.reached'; until [ -e '${path}.open' ]; do sleep 0.1; done`,
       reached: () =>
         until(
           () => existsSync(`${path}.reached`),

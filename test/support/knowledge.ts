@@ -1,10 +1,7 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
-import Sqlite from 'better-sqlite3'
 import { onTestFinished } from 'vitest'
 import { HoldProvider } from '../../src/knowledge/hold/hold-provider.ts'
 import { startFakeHold } from '../fakes/hold.ts'
+import { newSandbox } from './sandbox.ts'
 import { startHelm } from './setup.ts'
 
 export const LESSON = { type: 'lesson', title: 'Round once 🪙', content: 'Totals are rounded after tax.' }
@@ -14,14 +11,8 @@ export const BRIEF = '"$(dirname "$HELM_RESULT_FILE")/.helm-knowledge-context.md
 export const CANDIDATES = '"$(dirname "$HELM_RESULT_FILE")/.helm-knowledge-candidates.json"'
 export const propose = (...candidates) => `printf %s '${JSON.stringify(candidates)}' >${CANDIDATES}`
 
-export function newFolder() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'helm-')))
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }))
-  return folder
-}
-
 export async function startHold() {
-  const hold = await startFakeHold(newFolder())
+  const hold = await startFakeHold(newSandbox().root)
   onTestFinished(() => hold.close())
   return hold
 }
@@ -61,7 +52,8 @@ export async function untilDelivery(helm, item, isReached) {
 
 /** Makes the database refuse new deliveries and nothing else, until the function that it gives is called. */
 export function refuseDeliveries(helm) {
-  const run = (sql) => new Sqlite(join(helm.dataFolder, 'helm.db')).exec(sql).close()
-  run("CREATE TRIGGER refuse BEFORE INSERT ON knowledge_deliveries BEGIN SELECT raise(ABORT, 'refused'); END")
-  return () => run('DROP TRIGGER refuse')
+  helm.sql(
+    "CREATE TRIGGER refuse BEFORE INSERT ON knowledge_deliveries BEGIN SELECT raise(ABORT, 'refused'); END",
+  )
+  return () => helm.sql('DROP TRIGGER refuse')
 }

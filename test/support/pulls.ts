@@ -1,6 +1,4 @@
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
-import Sqlite from 'better-sqlite3'
 import { startHelmWithGitHub } from './setup.ts'
 
 export const RED = [
@@ -39,11 +37,8 @@ export function pushAsColleague(helm, github, branch, files) {
 /** As if that many hours had passed since Helm last saw a change, and since CI first failed. */
 export async function letHoursPass(helm, hours) {
   await helm.kill()
-  const database = new Sqlite(join(helm.dataFolder, 'helm.db'))
   const past = new Date(Date.now() - hours * 3_600_000).toISOString()
-  const sql = `UPDATE items SET data = json_replace(data, '$.watchedFrom', :past, '$.repairs.failingSince.time', :past)
-    WHERE watched_from IS NOT NULL`
-  database.prepare(sql).run({ past })
-  database.close()
+  helm.sql(`UPDATE items SET data = json_replace(data, '$.watchedFrom', '${past}', '$.repairs.failingSince.time', '${past}')
+    WHERE watched_from IS NOT NULL`)
   await helm.serve()
 }

@@ -13,6 +13,7 @@ import {
 import { tmpdir } from 'node:os'
 import { basename, delimiter, dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { onTestFinished } from 'vitest'
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url))
 
@@ -53,7 +54,7 @@ export class Sandbox {
 
   constructor() {
     mkdirSync(this.bin)
-    for (const path of SYSTEM_PATHS) symlinkSync(path, join(this.bin, basename(path)))
+    for (const path of SYSTEM_PATHS) this.link(basename(path), path)
     write(join(this.home, '.gitconfig'), GIT_CONFIG)
   }
 
@@ -65,6 +66,11 @@ export class Sandbox {
   program(name, script) {
     rmSync(join(this.bin, name), { force: true })
     return write(join(this.bin, name), `#!/bin/sh\n${script}\n`, 0o755)
+  }
+
+  /** Puts a program of this machine on the PATH. */
+  link(name, path) {
+    symlinkSync(path, join(this.bin, name))
   }
 
   git(cwd, ...args) {
@@ -122,4 +128,11 @@ export class Sandbox {
       this.remove(tries - 1)
     }
   }
+}
+
+/** A sandbox that is removed when the test ends. */
+export function newSandbox() {
+  const box = new Sandbox()
+  onTestFinished(() => box.remove())
+  return box
 }

@@ -67,7 +67,7 @@ usage_limit() {
 }
 gate() {
   touch "$HOME/gates/$1.reached"
-  until [ -e "$HOME/gates/$1.open" ]; do sleep 0.05; done
+  until [ -e "$HOME/gates/$1.open" ]; do sleep 0.1; done
 }
 
 # In a pane of Okena it prints plain text, and its result appears only at its end.

@@ -1,5 +1,3 @@
-import { symlinkSync } from 'node:fs'
-import { join } from 'node:path'
 import { describe, onTestFinished, test } from 'vitest'
 import { startFakeGitHub } from '../fakes/github.ts'
 import { Helm } from './helm.ts'
@@ -26,7 +24,7 @@ export async function connectGitHub(helm, { host = 'github.com', ...options } = 
   const github = await startFakeGitHub({ dir: helm.box.root, ...options })
   const origin = helm.box.addRemote(helm.repo, `https://${host}/acme/app.git`)
   github.addRepo('acme/app', origin, { host })
-  symlinkSync(process.env.HELM_TEST_GH, join(helm.box.bin, 'gh'))
+  helm.box.link('gh', process.env.HELM_TEST_GH)
   Object.assign(helm.box.env, github.env)
   return Object.assign(github, { origin })
 }

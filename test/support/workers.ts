@@ -2,8 +2,9 @@ import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs
 import { join } from 'node:path'
 import { Redis } from 'ioredis'
 import { onTestFinished } from 'vitest'
-import { freePort } from './fleet.ts'
-import { NO_GIT_UPKEEP, ROOT, read, write } from './sandbox.ts'
+import { freePort } from '../fakes/http.ts'
+import { afterFile } from './after-file.ts'
+import { NO_GIT_UPKEEP, ROOT, read, Sandbox, write } from './sandbox.ts'
 import { startHelm } from './setup.ts'
 import { until } from './wait.ts'
 
@@ -12,6 +13,28 @@ export const REDIS_PASSWORD = 'p@ss/word-of-the-test-redis'
 async function end(process, signal = 'SIGKILL') {
   process?.child.kill(signal)
   return process?.done
+}
+
+/** A copy of Helm with no packages in its node_modules, and so with no SQLite. */
+function copyHelm(folder) {
+  const filter = (path) => !/\/dist\/(app|extension)$/.test(path)
+  for (const part of ['bin', 'dist'])
+    cpSync(join(ROOT, part), join(folder, part), { recursive: true, filter })
+  return folder
+}
+
+let installed = null
+
+/** One copy for a file's tests, so that only the first worker has to fill its code cache. */
+function sharedInstall() {
+  if (installed) return installed
+  const box = new Sandbox()
+  afterFile(() => {
+    installed = null
+    box.remove()
+  })
+  installed = copyHelm(box.path('helm'))
+  return installed
 }
 
 /** A real redis-server on loopback that saves nothing unasked, and real workers, all in the sandbox of a Helm. */
@@ -56,20 +79,9 @@ export class Crew {
     }
   }
 
-  /** A copy of Helm with no node_modules, and so with no SQLite. */
-  install(name = 'worker-install') {
-    const folder = this.#helm.box.path(name)
-    if (existsSync(folder)) return folder
-    for (const part of ['bin', 'dist']) {
-      const filter = (path) => !/\/dist\/(app|extension)$/.test(path)
-      cpSync(join(ROOT, part), join(folder, part), { recursive: true, filter })
-    }
-    return folder
-  }
-
   /** An install in which each key of `changes` reads as its value. */
   alteredInstall(changes) {
-    const install = this.install('altered-install')
+    const install = copyHelm(this.#helm.box.path('altered-install'))
     const bundles = readdirSync(join(install, 'dist')).filter((name) => /\.c?js$/.test(name))
     for (const [from, to] of Object.entries(changes)) {
       const paths = bundles
@@ -95,7 +107,7 @@ export class Crew {
   }
 
   /** With a name that was used before, it is that worker started again. */
-  spawnWorker(name, { args = [], env = {}, url = this.url, install = this.install() } = {}) {
+  spawnWorker(name, { args = [], env = {}, url = this.url, install = sharedInstall() } = {}) {
     const home = this.homeOf(name)
     const command = [join(install, 'bin/helm.js'), 'worker', '--redis', url, '--name', name, ...args]
     const running = this.#helm.box.spawn(process.execPath, command, {

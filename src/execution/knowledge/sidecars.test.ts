@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync, linkSync, mkdirSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { describe, expect, onTestFinished, test } from 'vitest'
-import { LESSON, newFolder } from '../../../test/support/knowledge.ts'
-import { read, Sandbox, write } from '../../../test/support/sandbox.ts'
+import { describe, expect, test } from 'vitest'
+import { LESSON } from '../../../test/support/knowledge.ts'
+import { newSandbox, read, write } from '../../../test/support/sandbox.ts'
 import { readCandidates } from './candidates.ts'
 import { findCommittedKnowledge } from './committed.ts'
 import { removeStaleBrief, writeBrief } from './files.ts'
@@ -13,7 +13,7 @@ const CANDIDATES = 'docs/plans/a/.helm-knowledge-candidates.json'
 
 describe('the candidates file', () => {
   function readAfter(make) {
-    const workspacePath = newFolder()
+    const workspacePath = newSandbox().root
     mkdirSync(join(workspacePath, 'docs/plans/a'), { recursive: true })
     make(join(workspacePath, CANDIDATES))
     return readCandidates({ workspacePath, planDirName: 'a' })
@@ -49,8 +49,7 @@ describe('the candidates file', () => {
 
 describe("the brief's file", () => {
   function repository(files) {
-    const box = new Sandbox()
-    onTestFinished(() => box.remove())
+    const box = newSandbox()
     const repo = box.repository('app', files)
     return { box, repo, sidecars: { workspacePath: repo, planDirName: 'a' } }
   }
@@ -89,8 +88,7 @@ test('a long line of a brief is flagged in the work, unless the repository had i
   const [secret, common] = ['Prices are whole cents 🪙', 'Licensed to all'].map((text) =>
     text.padEnd(60, '.'),
   )
-  const box = new Sandbox()
-  onTestFinished(() => box.remove())
+  const box = newSandbox()
   const repo = box.repository('app', { LICENSE: `${common}\n` })
   const base = box.git(repo, 'rev-parse', 'HEAD')
   const flags = () => {

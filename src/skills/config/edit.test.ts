@@ -1,6 +1,6 @@
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { parse } from 'yaml'
-import { read, Sandbox, write } from '../../../test/support/sandbox.ts'
+import { newSandbox, read, write } from '../../../test/support/sandbox.ts'
 import { defaultConfigText, saveSetting } from './edit.ts'
 
 test.each([
@@ -8,8 +8,7 @@ test.each([
   ['an empty', ''],
   ['a commented', '# Ours\ngates:\n  # Put aside\n'],
 ])('setting and unsetting keeps the comments of %s file', (_, text) => {
-  const box = new Sandbox()
-  onTestFinished(() => box.remove())
+  const box = newSandbox()
   const path = write(box.path('config.yaml'), text)
   const keys = ['gates.tier2_p_value', 'gates.tier3_p_value', 'efficiency_baseline_window']
   for (const key of keys) saveSetting(path, key, 0.5)

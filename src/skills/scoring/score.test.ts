@@ -1,6 +1,6 @@
 import { existsSync, rmSync, truncateSync, utimesSync } from 'node:fs'
-import { expect, onTestFinished, test } from 'vitest'
-import { Sandbox } from '../../../test/support/sandbox.ts'
+import { expect, test } from 'vitest'
+import { newSandbox } from '../../../test/support/sandbox.ts'
 import { DAY } from '../../platform/clock.ts'
 import { SKILL_LIMITS } from '../../protocol/skills.ts'
 import { resolveConfig } from '../config/cascade.ts'
@@ -26,8 +26,7 @@ const session = (...uses) => [
 const reads = (count) => session(...Array.from({ length: count }, () => use('read', 'a.ts')))
 
 function newProject(source) {
-  const box = new Sandbox()
-  onTestFinished(() => box.remove())
+  const box = newSandbox()
   const helix = { ...helixAt(box.root), globalFolder: box.path('global') }
   const config = { ...resolveConfig(helix).config, efficiency_baseline_window: 3 }
   const record = (id, events) => {
