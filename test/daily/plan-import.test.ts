@@ -1,4 +1,4 @@
-import { existsSync, linkSync, readdirSync, rmSync, symlinkSync } from 'node:fs'
+import { existsSync, linkSync, readdirSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { stateOf } from '../support/folder-state.ts'
@@ -243,7 +243,8 @@ describe('the plan inbox', () => {
     // The folder comes back when it is deleted, and a project that another Profile has takes its plan there.
     const { profile } = await helm.post('/profiles', { name: 'Home', enabledProjects: ['site'] })
     await helm.post(`/profiles/${profile.id}/activate`)
-    rmSync(join(helm.dataFolder, 'plans'), { recursive: true, maxRetries: 5 })
+    // This may fail at its last step, if Helm has already made the inbox again.
+    await helm.box.spawn('rm', ['-rf', join(helm.dataFolder, 'plans')]).done
     await until(() => existsSync(inboxOf(helm)))
     drop(helm, 'work.json', planOf(helm, 'work'))
     drop(helm, 'home.json', planOf(helm, 'home', { dirPath: helm.box.path('site') }))
