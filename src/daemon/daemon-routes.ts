@@ -29,6 +29,7 @@ export function daemonRoutes(services: Services): Routes {
       ledger: {
         ...governance.queries.summarise({ profileId }),
         pending_approvals: governance.approvals.countPending(profileId),
+        unreviewed_operations: governance.memory.count({ profileId, review: true }),
       },
       scheduledRuns: { running: queue.scheduledRunning },
       profile: { ...profiles.require(profileId), knowledgeBindings: [] },

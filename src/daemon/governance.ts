@@ -41,6 +41,7 @@ export interface Governance {
   queries: TaskQueries
   approvals: Approvals
   prover: Prover
+  memory: MemoryLog
   /** Fires after the commit of what is no task: a memory operation, a resumable run or a specialist. */
   changed: Signal<{ profileId: string }>
   routes: Routes
@@ -53,6 +54,7 @@ export function createGovernance(dependencies: Dependencies): Governance {
   const queries = new TaskQueries(database)
   const approvals = new Approvals(database, timers)
   const changed = new Signal<{ profileId: string }>()
+  const memory = new MemoryLog(database, changed)
   const finalizer = new Finalizer({ database, records, queries })
   const rollbacks = new Rollbacks({ records, queries, checkpoints, finalizer })
   const parts = { ...dependencies, records, queries, approvals, finalizer, rollbacks }
@@ -71,11 +73,11 @@ export function createGovernance(dependencies: Dependencies): Governance {
     .route('/ledger', approvalRoutes(parts))
     .route('/ledger', resumableRunRoutes(runsOf))
     .route('/ledger', specialistRoutes(database, changed))
-    .route('/ledger', memoryRoutes({ ...parts, log: new MemoryLog(database, changed) }))
+    .route('/ledger', memoryRoutes({ ...parts, log: memory }))
 
   function start(): void {
     endings.start()
     void attemptRecords.catchUp()
   }
-  return { records, queries, approvals, prover, changed, routes, start }
+  return { records, queries, approvals, prover, memory, changed, routes, start }
 }

@@ -34,6 +34,7 @@ test('migrations are only ever appended: add a line here for a new one, and chan
       "knowledge f2c79804f0a5",
       "item-solvers d8cff0cc245b",
       "exec-tables 3a38e807e592",
+      "memory-tables eb1f58810024",
     ]
   `)
 })

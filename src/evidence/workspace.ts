@@ -2,7 +2,6 @@ import { existsSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, isAbsolute, join } from 'node:path'
 import type * as z from 'zod'
-
 import { ifExists, realPath } from '../platform/files.ts'
 import { locateInJsonc, parseJsonc, readJsoncText } from '../platform/jsonc.ts'
 import { describeIssue, invalid, plainMessages } from '../platform/validation.ts'

@@ -120,7 +120,7 @@ export interface DaemonStatus {
   pollInterval: number
   sources: SourceStatus[]
   watches: WatchStatus[]
-  ledger: LedgerSummary & { pending_approvals: number }
+  ledger: LedgerSummary & { pending_approvals: number; unreviewed_operations: number }
   scheduledRuns: { running: number }
   profile: Profile
   profileGeneration: number

@@ -1,5 +1,4 @@
 // From the cadence that a person gives to the one that is stored.
-
 import { isDeepStrictEqual } from 'node:util'
 import { DAY, fromNow } from '../platform/clock.ts'
 import { didYouMean } from '../platform/suggest.ts'

@@ -152,8 +152,19 @@ describe('a command that needs approval', () => {
       evidence: ['c'],
     }
     const operation = (await asAgent('POST', '/memory', { ...remembered, scope: 'team' })).data
-    expect(operation).toMatchObject({ mode: 'suggested', item: { number: item.number } })
+    expect(operation).toMatchObject({
+      mode: 'suggested',
+      item: { number: item.number },
+      workspace: helm.repo,
+    })
+    await ledgerOf(helm).remember('promote', 'rule', { to: 'procedural' })
+    const overwrite = (await asAgent('POST', '/memory', { ...remembered, subject: 'rule' })).data
+    expect(overwrite.review_reasons).toEqual(['lasting_rule'])
+    const rollback = { ...remembered, operation: 'rollback', subject: 'rule' }
+    expect((await asAgent('POST', '/memory', rollback)).data.prior_id).toBe(overwrite.operation_id)
     const forbidden = [
+      ['POST', '/memory', rollback],
+      ['POST', '/memory', { ...remembered, task_id: persons.task_id }],
       ['POST', `/memory/${operation.operation_id}/approve`],
       ['POST', '/memory', { ...remembered, approve: true }],
       ['POST', '/memory', { ...remembered, folder: helm.repo }],

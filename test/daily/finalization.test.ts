@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { ledgerOf, newLedger } from '../support/ledger.ts'
 import { startHelm } from '../support/setup.ts'
@@ -260,6 +261,7 @@ describe('the memory audit', () => {
       review_reasons: ['lasting_rule', 'wider_scope'],
     })
     expect((await app.cli('memory', 'review-queue')).stdout).toContain('It makes or changes a lasting rule.')
+    expect((await app.cli('status')).stdout).toMatch(/Needs you: \d+ memory operation/)
     expect((await app.cli('memory', 'approve', rule.operation_id.slice(0, 6))).stdout).toContain('Approved')
     await expect(app.remember('promote', 'vat')).rejects.toThrow('"vat" is procedural already')
     expect(await helm.get(`/ledger/coherence?folder=${app.folder}`)).toMatchObject({ ok: true })
@@ -272,6 +274,42 @@ describe('the memory audit', () => {
     expect((await app.cli('memory', 'history', '--subject', 'vat')).stdout).toMatch(
       /promote.*\n.*promote.*\n.*crystallize/,
     )
+  })
+
+  test('doubts a promotion whose task is old, contradicts, wrote unbidden or has been superseded', async () => {
+    const app = newLedger(helm)
+    const doubts = async (operation, subject, task) =>
+      (await app.remember(operation, subject, { task_id: task?.task_id })).review_reasons
+    async function promote(task) {
+      await helm.post(`/ledger/tasks/${task.task_id}/crystallize`)
+      return doubts('promote', task.task_name)
+    }
+
+    const { task: begun } = await app.begin({ task_name: 'deploy', policy: 'service_ops' })
+    const old = await app.finish(begun, { finished_at: '2020-01-01T00:00:00.000Z' })
+    expect(await promote(old)).toEqual(['old_task'])
+    await app.failures(old)
+    await app.remember('rollback', 'deploy')
+    expect(await doubts('promote', 'deploy')).toEqual([])
+
+    const fix = await app.finished({ task_name: 'Fix the docs', files: { 'docs/a.md': '' } })
+    expect(await promote(fix)).toEqual(['contradiction'])
+    expect(await doubts('write', 'new', fix)).toEqual([])
+    expect(await doubts('write', 'new', fix)).toEqual(['contradiction'])
+    const look = await app.finished({
+      task_name: 'look',
+      policy: 'inspect_local',
+      files: { 'docs/b.md': '' },
+    })
+    expect(await promote(look)).toEqual(['unexpected_writes'])
+
+    await app.finished({ task_name: 'deploy', policy: 'service_ops' })
+    expect(await doubts('write', 'deploy')).toEqual(['superseded_task'])
+    expect(await doubts('archive', 'deploy')).toEqual([])
+
+    rmSync(app.folder, { recursive: true })
+    await app.remember('rollback', 'look')
+    expect(await helm.get(`/ledger/memory?folder=${app.folder}&review=true`)).toMatchObject({ total: 3 })
   })
 
   test('keeps what was superseded, archived or rolled back, and refuses what makes no sense', async () => {

@@ -30,7 +30,7 @@ export function describeStatus(status: DaemonStatus): string[] {
   const projects = profile.enabledProjects.filter((slug) => status.projects.includes(slug))
   const notices = [
     ...describeStoppages(queue),
-    ...describeApprovals(status.ledger),
+    ...describeNeeds(status.ledger),
     ...status.warnings.map((text) => `${color.yellow('Warning:')} ${safe(text)}`),
   ]
   return [
@@ -57,7 +57,11 @@ function describeLedger(ledger: DaemonStatus['ledger']): string | null {
   return `${[plural(ledger.tasks, 'task'), ...listLooseEnds(ledger)].join(', ')}\nCaptures: ${describeFinalization(ledger)}`
 }
 
-function describeApprovals({ pending_approvals: count }: DaemonStatus['ledger']): string[] {
-  if (count === 0) return []
-  return [`${color.yellow('Needs you:')} ${plural(count, 'approval')}. See \`helm harness approvals\`.`]
+function describeNeeds({ pending_approvals, unreviewed_operations }: DaemonStatus['ledger']): string[] {
+  const describe = (count: number, noun: string, command: string): string[] =>
+    count > 0 ? [`${color.yellow('Needs you:')} ${plural(count, noun)}. See \`${command}\`.`] : []
+  return [
+    ...describe(pending_approvals, 'approval', 'helm harness approvals'),
+    ...describe(unreviewed_operations, 'memory operation', 'helm memory review-queue --all'),
+  ]
 }

@@ -16,7 +16,8 @@ import { FAILED, PASSED, TONES } from './marks.ts'
 const REMEDIES: Record<Incoherence, string> = {
   unknown_task: 'Record it again with the right --task-id, or with none.',
   lost_grounds: 'Write it again with a newer --task-id, or supersede or archive it.',
-  unreviewed_operation: '`helm memory approve <id>` accepts one, and `helm memory op rollback` refuses it.',
+  unreviewed_operation:
+    '`helm memory approve <id>` accepts one, and `helm memory op rollback --undoes <id>` refuses it.',
   pending_capture: '`helm memory mark-written --task-id <id>` records that it is.',
   flagged_task: '`helm ops show <id>` says why. `helm memory mark-written` settles it.',
 }
@@ -28,6 +29,7 @@ export function describeOperation(record: MemoryOperation): string[] {
   return [
     `${color.bold(id)}  ${operation}  ${oneLine(subject)}  ${describeState(record)}`,
     ...facts([
+      ['Workspace', safe(record.workspace)],
       ['Stands as', `${record.rung}, ${record.scope}`],
       [
         'Recorded',

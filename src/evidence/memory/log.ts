@@ -41,7 +41,8 @@ const CONDITIONS: Record<keyof MemoryFilter, string> = {
   standing: STANDING,
   current: `operation != 'archive' AND superseded_by IS NULL AND sequence = (SELECT max(sequence) FROM memory_log
     WHERE profile_id = own.profile_id AND workspace = own.workspace AND subject = own.subject AND ${STANDING})`,
-  review: "mode = 'suggested' AND rolled_back_by IS NULL",
+  // The first term follows from the second, and lets every status request use an index.
+  review: "is_doubtful AND mode = 'suggested' AND rolled_back_by IS NULL",
   unknownTask: `task_id IS NOT NULL AND NOT EXISTS (${TASK} own.task_id)`,
   // A supersession that was known at the time has been before a person already.
   lostGrounds: `own.data ->> 'rung' IN ('semantic', 'procedural') AND EXISTS (

@@ -39,7 +39,9 @@ export class MemoryOperations {
 
   record(request: MemoryRequest, approver?: string): MemoryOperation {
     const { operation, subject, reason, evidence, task_id: reference } = request
-    const task_id = reference ? (this.#findTask(reference)?.task_id ?? reference) : null
+    const task = this.#findTask(reference)
+    if (task) this.#assertOwn(task, 'name a task')
+    const task_id = task?.task_id ?? reference ?? null
     const statement = { operation, subject, reason, evidence, task_id }
     return this.#add(statement, this.#effectOf(request, task_id), approver)
   }
@@ -92,6 +94,7 @@ export class MemoryOperations {
     const { profileId } = this.#requester
     const last = this.#findLast(subject)
     if (!last) throw new HelmError('not_found', `"${subject}" has no operation to roll back. ${this.#hint()}`)
+    this.#assertOwn(last, 'roll back an operation')
     if (last.superseded_by) {
       const successor = this.#log.require(profileId, last.superseded_by).subject
       throw new HelmError('wrong_state', `"${successor}" has superseded "${subject}". Roll that back first.`)
@@ -130,6 +133,13 @@ export class MemoryOperations {
       created_at: now(),
     }
     return this.#log.add(profileId, added, approver)
+  }
+
+  /** Or an agent could escape review with another's good task, and refuse what a person is to judge. */
+  #assertOwn(record: Pick<TaskRecord, 'item'>, action: string): void {
+    const { item } = this.#requester
+    if (!item || record.item?.id === item.id) return
+    throw new HelmError('forbidden', `A run's token can only ${action} of its own Item. Ask a person.`)
   }
 
   /** Takes a subject, or the id of its current record. */

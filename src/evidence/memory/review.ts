@@ -29,6 +29,7 @@ export function findReviewReasons(
   const earlierScope = replaced[0]?.scope ?? 'private'
   const isPromotion = operation === 'promote'
   const isRewrite = (operation === 'write' || operation === 'supersede') && replaced.length > 0
+  const leavesFactOrRule = operation !== 'archive' && (rung === 'semantic' || rung === 'procedural')
 
   const applies: Record<ReviewReason, boolean> = {
     lasting_rule: rung === 'procedural' || replaced.some((record) => record.rung === 'procedural'),
@@ -37,8 +38,7 @@ export function findReviewReasons(
     not_crystallized: isPromotion && episode === null,
     low_confidence: isPromotion && isFlagged('low_confidence_review'),
     unexpected_writes: isPromotion && isFlagged('unexpected_writes_review'),
-    superseded_task:
-      Boolean(plan?.supersession.superseded_by) && (rung === 'semantic' || rung === 'procedural'),
+    superseded_task: leavesFactOrRule && Boolean(plan?.supersession.superseded_by),
     old_task: isPromotion && typeof confirmedAt === 'string' && confirmedAt < fromNow(-FRESH_FOR),
   }
   return (Object.keys(applies) as ReviewReason[]).filter((reason) => applies[reason])

@@ -3,15 +3,15 @@ import { createRoutes, type Routes, readBody, readQuery, reply } from '../../pla
 import { HelmError } from '../../protocol/errors.ts'
 import type { MemoryListing } from '../../protocol/ledger/memory.ts'
 import { crystallizeRequest, memoryQuery, memoryRequest, scopeQuery } from '../../protocol/ledger/requests.ts'
-import { shortId } from '../../protocol/ledger/tasks.ts'
+import { shortId, type TaskRecord } from '../../protocol/ledger/tasks.ts'
 import { ownName } from '../own-name.ts'
 import type { TaskQueries } from '../tasks/queries.ts'
 import type { TaskRecords } from '../tasks/records.ts'
-import { requesterIn, scopeOf, taskOf } from '../tasks/scope.ts'
-import { findWorkspace } from '../workspace.ts'
+import { type Requester, requesterIn, scopeOf, taskOf } from '../tasks/scope.ts'
 import { auditCoherence } from './coherence.ts'
 import type { MemoryLog } from './log.ts'
 import { MemoryOperations } from './operations.ts'
+import { findMemoryWorkspace, placeInRepository } from './workspace.ts'
 
 const DEFAULT_LIMIT = 20
 
@@ -26,14 +26,24 @@ export function memoryRoutes(dependencies: Dependencies): Routes {
   const { items, log, records } = dependencies
   const routes = createRoutes()
 
+  function operationsIn(
+    workspace: string,
+    requester: Requester,
+    owner: TaskRecord['item'],
+  ): MemoryOperations {
+    const item = owner ? items.of(requester.profileId).find(owner.id) : undefined
+    return new MemoryOperations(dependencies, requester, placeInRepository(workspace, item))
+  }
+
   /** List the newest memory operations. */
   routes.get('/memory', (context) => {
     const { folder, task, limit = DEFAULT_LIMIT, ...conditions } = readQuery(context, memoryQuery)
-    const scope = scopeOf(context, folder)
-    const taskId = task && (records.find(scope.profileId, task)?.task_id ?? task)
-    const filter = { ...conditions, ...scope, taskId }
+    const profileId = context.get('profileId')
+    const workspace = folder === undefined ? undefined : findMemoryWorkspace(log, profileId, folder)
+    const taskId = task && (records.find(profileId, task)?.task_id ?? task)
+    const filter = { ...conditions, profileId, workspace, taskId }
     const listing: MemoryListing = {
-      workspace: scope.workspace ?? null,
+      workspace: workspace ?? null,
       operations: log.newest(filter, limit),
       total: log.count(filter),
     }
@@ -47,7 +57,8 @@ export function memoryRoutes(dependencies: Dependencies): Routes {
     if (requester.item && request.approve) {
       throw new HelmError('forbidden', "A run's token can't approve a memory operation. Ask a person.")
     }
-    const operations = new MemoryOperations(dependencies, requester, findWorkspace(request.folder))
+    const workspace = findMemoryWorkspace(log, requester.profileId, request.folder)
+    const operations = operationsIn(workspace, requester, requester.item)
     return reply(context, operations.record(request, request.approve ? ownName() : undefined), 201)
   })
 
@@ -70,11 +81,7 @@ export function memoryRoutes(dependencies: Dependencies): Routes {
   routes.post('/tasks/:id/crystallize', async (context) => {
     const request = await readBody(context, crystallizeRequest)
     const task = taskOf(context, records)
-    const operations = new MemoryOperations(
-      dependencies,
-      requesterIn(context, task.folder, items),
-      task.workspace,
-    )
+    const operations = operationsIn(task.workspace, requesterIn(context, task.folder, items), task.item)
     return reply(context, operations.crystallize(task, request))
   })
 

@@ -14,9 +14,11 @@ export const memoryTables: Migration = {
       task_id TEXT AS (data ->> 'task_id') STORED,
       undoes_id TEXT AS (iif(operation = 'rollback', data ->> 'prior_id', NULL)) STORED,
       supersedes_id TEXT AS (data ->> 'supersedes_id') STORED,
+      is_doubtful INTEGER AS (json_array_length(data, '$.review_reasons') > 0) STORED,
       data TEXT NOT NULL
     ) STRICT;
     CREATE INDEX memory_operations_by_subject ON memory_operations (profile_id, workspace, subject);
+    CREATE INDEX memory_operations_doubtful ON memory_operations (profile_id) WHERE is_doubtful;
     CREATE INDEX memory_operations_by_task ON memory_operations (task_id);
     CREATE INDEX memory_operations_undoing ON memory_operations (undoes_id);
     CREATE INDEX memory_operations_superseding ON memory_operations (supersedes_id);
@@ -32,14 +34,15 @@ export const memoryTables: Migration = {
       BEGIN SELECT RAISE(ABORT, 'The ledger is append-only.'); END;
 
     CREATE VIEW memory_log AS
-    SELECT sequence, id, profile_id, workspace, subject, operation, task_id, mode, rolled_back_by, superseded_by,
+    SELECT sequence, id, profile_id, workspace, subject, operation, task_id,
+      is_doubtful, mode, rolled_back_by, superseded_by,
       json_set(recorded, '$.mode', mode, '$.approval', json(approval),
         '$.rolled_back_by', rolled_back_by, '$.superseded_by', superseded_by) AS data
     FROM (
       SELECT own.*, own.data AS recorded, approval.data AS approval,
         CASE
           WHEN approval.data IS NOT NULL THEN 'approved'
-          WHEN json_array_length(own.data, '$.review_reasons') > 0 THEN 'suggested'
+          WHEN own.is_doubtful THEN 'suggested'
           ELSE 'automatic'
         END AS mode,
         (SELECT id FROM memory_operations WHERE undoes_id = own.id) AS rolled_back_by,

@@ -4,7 +4,6 @@ import type { EvidenceRequest } from '../../protocol/ledger/requests.ts'
 import type { Postflight, ProofCheck, Provenance, TaskRecord } from '../../protocol/ledger/tasks.ts'
 import type { Finalizer } from '../capture/finalizer.ts'
 import type { Rollbacks } from '../commands/rollbacks.ts'
-
 import {
   checkEvidence,
   checkFinalization,

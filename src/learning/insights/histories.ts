@@ -39,7 +39,7 @@ interface Merge {
   at: string
 }
 
-/** Of the Items that an agent began at `since` or later.  */
+/** Of the Items that an agent began at `since` or later. */
 export async function readHistories(
   database: Database,
   digests: Digests,
