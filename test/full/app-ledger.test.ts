@@ -64,6 +64,7 @@ describeWith(['Chromium'], 'the ledger in the app', () => {
     await press('Roll back')
     await main.getByText('Rolled back', { exact: true }).waitFor()
     await app.remember('write', 'Clear', { scope: 'team' })
+    await main.page().getByText('1 memory operation to review').waitFor()
     await press('Approve')
     await main.getByText('To review').waitFor({ state: 'detached' })
 

@@ -26,7 +26,10 @@ async function checkFiles({ workspace, task_id }: TaskRecord, named: string[]): 
 
 export function CheckFilesDialog({ task, onClose }: { task: TaskRecord; onClose(): void }): ReactNode {
   const [text, setText] = useState(task.memory_capture?.touched_paths.join('\n') ?? '')
-  const paths = text.split('\n').filter((line) => line.trim())
+  const paths = text
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean)
   const check = useMutation({ mutationFn: () => checkFiles(task, paths), onSuccess: onClose })
   return (
     <FormDialog

@@ -62,7 +62,7 @@ function Details({ record }: { record: MemoryOperation }): ReactNode {
         ['Because', record.reason],
         ['Evidence', record.evidence.join('; ')],
         ['Task', task_id && task],
-        ['Episode', episode && `${episode.question}: ${episode.result}`],
+        ['Episode', episode && <Episode episode={episode} />],
         ['Lesson', episode?.lesson !== record.reason && episode?.lesson],
         ['Workspace', <Code key="workspace">{record.workspace}</Code>],
         ['Recorded', `${shortId(record.operation_id)}${item ? `, by the agent of ${item.number}` : ''}`],
@@ -74,6 +74,14 @@ function Details({ record }: { record: MemoryOperation }): ReactNode {
         ['Approved', approval && `${formatTime(approval.at)}, by ${approval.by}`],
       ]}
     />
+  )
+}
+
+function Episode({ episode }: { episode: NonNullable<MemoryOperation['episode']> }): ReactNode {
+  return (
+    <>
+      <Link to={`/task/${episode.task_id}`}>{episode.question}</Link>: {episode.result}
+    </>
   )
 }
 

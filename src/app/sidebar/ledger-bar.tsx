@@ -6,8 +6,11 @@ import { useStatus } from '../daemon/queries.ts'
 
 export function LedgerBar(): ReactNode {
   const summary = useStatus().data?.ledger
-  if (!summary?.tasks) return null
-  const counts = listLooseEnds(summary).join(' · ') || plural(summary.tasks, 'task')
+  if (!summary?.tasks && !summary?.unreviewed_operations) return null
+  const looseEnds = listLooseEnds(summary)
+  const unreviewed = summary.unreviewed_operations
+  if (unreviewed > 0) looseEnds.push(`${plural(unreviewed, 'memory operation')} to review`)
+  const counts = looseEnds.join(' · ') || plural(summary.tasks, 'task')
   return (
     <a
       href="#/ledger"

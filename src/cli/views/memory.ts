@@ -30,7 +30,7 @@ export function describeOperation(record: MemoryOperation): string[] {
     `${color.bold(id)}  ${operation}  ${oneLine(subject)}  ${describeState(record)}`,
     ...facts([
       ['Workspace', safe(record.workspace)],
-      ['Stands as', `${record.rung}, ${record.scope}`],
+      ['Rung, scope', `${record.rung}, ${record.scope}`],
       [
         'Recorded',
         `${formatTime(record.created_at)}${record.item ? `, by the agent of ${record.item.number}` : ''}`,

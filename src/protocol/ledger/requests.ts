@@ -223,7 +223,7 @@ export const crystallizeRequest = z.strictObject({
 export type CrystallizeRequest = z.output<typeof crystallizeRequest>
 
 export const memoryQuery = scopeQuery.extend({
-  subject: z.string().optional(),
+  subject: z.string().trim().optional(),
   task: z.string().optional(),
   current: flag,
   review: flag,
