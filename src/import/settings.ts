@@ -3,14 +3,12 @@ import { isDeepStrictEqual } from 'node:util'
 import * as z from 'zod'
 import type { ConfigFile } from '../platform/config/config-file.ts'
 import { type Config, configSchema } from '../protocol/config.ts'
+import { SAFE_TOKEN_CHARACTERS } from '../protocol/mcp.ts'
 import { telegramSchema } from '../protocol/notify-config.ts'
 import { parseNode, respell, shapeOf } from '../terminals/cli-types/shape.ts'
 import { keyOf, type YamlFile } from '../terminals/cli-types/yaml-file.ts'
 import type { ConfigFolder } from './config-folder.ts'
 import type { Findings } from './findings.ts'
-
-/** A shorter one could be guessed by another user of the machine. */
-const SAFE_TOKEN_CHARACTERS = 16
 
 const folders = z.array(z.string()).default([])
 

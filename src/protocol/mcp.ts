@@ -11,6 +11,9 @@ export interface McpSetup {
   overrides: string[]
 }
 
+/** A shorter one could be guessed by another user of the machine. */
+export const SAFE_TOKEN_CHARACTERS = 16
+
 export const MCP_CLIENTS = ['claude', 'codex', 'copilot'] as const
 export type McpClientName = (typeof MCP_CLIENTS)[number]
 

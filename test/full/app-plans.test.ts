@@ -119,6 +119,8 @@ async function planAndLoop(helm, page) {
   await page.getByLabel('Iterations').fill('1')
   await page.getByRole('dialog').getByRole('button', { name: 'Start' }).click()
   await page.getByText('Working on Sell them').waitFor()
+  // The loop's slot comes on top of the two for other runs.
+  await page.getByText('1/3 running').waitFor()
   helm.gate('ticket').open()
   await page.locator('main header').getByRole('button', { name: 'Resume' }).click()
   await page.getByRole('region', { name: 'Plan' }).getByText('2 of 2 tickets').waitFor()

@@ -12,8 +12,8 @@ import { Heading } from './heading.tsx'
 const PI_STATES: Record<PiIntegration['state'], [Outcome, string]> = {
   external: ['passed', 'pi-agent-status is installed'],
   'not-installed': ['skipped', 'pi-agent-status is not installed'],
-  conflict: ['flagged', 'An old reporter is in the way'],
-  unavailable: ['skipped', "Pi's folder was not found"],
+  conflict: ['flagged', 'an old reporter is in the way'],
+  unavailable: ['skipped', 'its folder was not found'],
 }
 
 export function IntegrationsSection(): ReactNode {

@@ -7,6 +7,7 @@ import {
   type McpClientName,
   type McpSetup,
   McpSetupClient,
+  SAFE_TOKEN_CHARACTERS,
 } from '../../protocol/mcp.ts'
 import { client } from '../daemon/client.ts'
 import { reread } from '../daemon/queries.ts'
@@ -22,11 +23,23 @@ import { Section } from '../ui/section.tsx'
 import { Segmented } from '../ui/segmented.tsx'
 import { SwitchSetting } from './choice-settings.tsx'
 import { Heading } from './heading.tsx'
+import { SecretSetting } from './secret-setting.tsx'
 import { configSetting, type Setting } from './setting.ts'
 import { NumberSetting } from './text-settings.tsx'
 
 const QUERY_KEY = ['setup', 'mcp']
 const mcpClient = new McpSetupClient(client.call)
+
+const OWN_TOKEN: Setting<undefined> = {
+  key: 'mcp.authToken',
+  value: undefined,
+  async save(token: string) {
+    if (token.length < SAFE_TOKEN_CHARACTERS) {
+      throw new Error(`Use ${SAFE_TOKEN_CHARACTERS} characters or more, so that nobody can guess it.`)
+    }
+    await mcpSetting('mcp.authToken', undefined).save(token)
+  },
+}
 
 export function McpSection({ config: { mcp } }: { config: Config }): ReactNode {
   const query = useQuery({ queryKey: QUERY_KEY, queryFn: () => mcpClient.read() })
@@ -48,12 +61,20 @@ export function McpSection({ config: { mcp } }: { config: Config }): ReactNode {
           <>
             <Rows>
               <TokenRow setup={setup} />
+              {!overrides.includes('HELM_MCP_TOKEN') && (
+                <SecretSetting
+                  label="A token of your own"
+                  hint="For clients that have one already. It replaces the present one."
+                  placeholder="Paste it here"
+                  setting={OWN_TOKEN}
+                />
+              )}
               <SwitchSetting
                 label="A port of its own"
                 hint="On this machine only. The daemon's own address serves MCP either way."
-                setting={portSetting('mcp.enabled', mcp.enabled)}
+                setting={mcpSetting('mcp.enabled', mcp.enabled)}
               />
-              <NumberSetting label="Port" setting={portSetting('mcp.port', mcp.port)} />
+              <NumberSetting label="Port" setting={mcpSetting('mcp.port', mcp.port)} />
             </Rows>
             {setup.token && <ClientSetups url={setup.url} token={setup.token} />}
           </>
@@ -64,7 +85,7 @@ export function McpSection({ config: { mcp } }: { config: Config }): ReactNode {
 }
 
 /** A port that is taken shows among the daemon's warnings, but only once the daemon has tried it. */
-function portSetting<Value>(key: string, value: Value): Setting<Value> {
+function mcpSetting<Value>(key: string, value: Value): Setting<Value> {
   const setting = configSetting(key, value)
   async function save(next: unknown): Promise<void> {
     await setting.save(next)

@@ -1,7 +1,7 @@
 import { clsx } from 'clsx'
 import type { ReactNode } from 'react'
 
-export const UNDERLINED = 'underline decoration-outline underline-offset-2 hover:decoration-current'
+export const UNDERLINED = 'underline decoration-muted/60 underline-offset-2 hover:decoration-current'
 
 /** Leads to a route of the app. */
 export function Link({
