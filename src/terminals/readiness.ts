@@ -30,8 +30,8 @@ export async function untilAgentListens(
 
 /** For a person's message, which should not overtake the initial prompts. */
 export async function untilInitialPromptsTyped(terminals: Terminals, record: OwnedRecord): Promise<void> {
-  if (terminals.openings.has(record.id))
-    await untilAgentListens(terminals, record, AbortSignal.timeout(PATIENCE))
+  if (!terminals.openings.has(record.id)) return
+  await untilAgentListens(terminals, record, AbortSignal.timeout(PATIENCE))
 }
 
 /** No agent reports its first dialogs, such as whether to trust the folder, so only the screen tells of them. */

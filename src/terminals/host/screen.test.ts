@@ -98,6 +98,8 @@ test('wherever output is cut, every query is taken out and all else stays', () =
     ...csi('c', '>c', '=c', '5n', '6n', '?6n', '?2026$p', '4$p', '>q', '?u', '14t', '18t', '?4m'),
     ...['\x1bP$qm\x1b\\', '\x1bP+q544e\x1b\\', '\x1b]11;?\x07', '\x1b]4;1;?\x1b\\', '\x1b]52;c;?\x07'],
     ...['\xc2\x9b6n', '\xc2\x90$qm\xc2\x9c', '\xc2\x9d11;?\xc2\x9c', '\xc2\x9a'],
+    ...['\x1b[6\x7fn', '\x1b]1\n1;\x00?\x07', '\x1bP\r$\nqm\x1b\\'],
+    ...['\x1b[018;0;0t', '\x1bP1$qm\x1b\\', '\x1b]011;?\x07', '\x1b]4;1;?;2;red\x07'],
   ]
   const kept = [
     'text?',
@@ -105,6 +107,7 @@ test('wherever output is cut, every query is taken out and all else stays', () =
     '\x1b]0;why?\x07',
     '\x1b]52;c;aGk=\x1b\\',
     '\x1b(B',
+    '\x1b]11;\x18text;?\x07',
     ...csi('1;31m', 'u', '2S', '22;0t'),
   ]
   const pieces = fc.array(fc.constantFrom(...queries, ...kept), { minLength: 5 })
@@ -121,7 +124,8 @@ test('wherever output is cut, every query is taken out and all else stays', () =
 
 test('of broken sequences too, a viewer answers none and draws what the host draws', () => {
   const pieces = [
-    ...'\x1b\x18?;:$>016cnmpq',
+    ...'\x1b\x18\x07\n\x7f?;:$>016cnmpq',
+    ...['\x1b[6\nn', '\x1b\b[\tc', '\x1bP\n$q'],
     '\x1b[',
     '\x1b[6n',
     '\x1b[c',
@@ -158,6 +162,12 @@ test.each([
 
 test('a query that is taken out still ends the broken sequence before it', () => {
   expect(readLines(screenOf(withoutQueries('\x1b[3\x1b[6n1ma')), 1)).toEqual(['1ma'])
+})
+
+test('a control inside a query is acted on at once, and the query is still taken out', () => {
+  const joiner = new SequenceJoiner()
+  const pieces = ['a\x1b\r[6\n', 'nb'].map((chunk) => withoutQueries(joiner.next(chunk)))
+  expect(pieces).toEqual(['a\x1b\\\r\n', '\x1b\\b'])
 })
 
 test('no character is cut in two', () => {

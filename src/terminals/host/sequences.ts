@@ -4,8 +4,11 @@
 /** A longer sequence, such as an image, is passed on in pieces. */
 const MAX_HELD_BYTES = 64 * 1024
 
-/** A string (OSC, DCS, APC, PM, SOS) up to the first half of its terminator, or the start of a CSI or ESC sequence. */
-const UNFINISHED = /^\x1b(?:[\]P_^X][^\x07\x18\x1a\x1b]*\x1b?|\[[0-?]*[ -/]*|[ -/]*)$/
+/**
+ * A string (OSC, APC, PM, SOS, or a DCS, which no bell ends) up to the first half of its terminator, or the start of
+ * a CSI or ESC sequence.
+ */
+const UNFINISHED = /^\x1b(?:[\]_^X][^\x07\x18\x1a\x1b]*\x1b?|P[^\x18\x1a\x1b]*\x1b?|\[[0-?]*[ -/]*|[ -/]*)$/
 
 const UNFINISHED_CHARACTER = /(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})$/
 
@@ -14,35 +17,65 @@ const EIGHT_BIT_FORM = /\xc2[\x90\x98\x9a-\x9f]/g
 
 const STRING_TERMINATOR = '\x1b\\'
 
-const QUERIES = new RegExp(
-  [
-    // Device attributes, status and cursor reports, modes, the version, the keyboard, the window and graphics.
-    /\x1b\[(?:[>=]?[\d;:]*c|\??[\d;:]*n|\??[\d;:]*\$p|>\d*q|\?u|\?\d+m|(?:1[13-689]|2[01])(?:;\d+)?t|\?[\d;]*S)/,
-    /\x1bZ/,
-    // Settings, terminfo and kitty's graphics. Any escape ends a string, and may have been held for the next piece.
-    /\x1bP[$+]q[^\x18\x1a\x1b]*(?:\x1b\\|(?=\x1b)|$)|\x1b_G[^\x1b]*\x1b\\/,
-    // Colours and the clipboard.
-    /\x1b\](?:[45]|1\d|52);(?:[^\x07\x1b]*;)?\?(?:\x07|\x1b\\|(?=\x1b)|$)/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
-  'g',
-)
+/** The controls that do not end a CSI or ESC sequence. A terminal acts on them, and goes on with the sequence. */
+const PASSING = String.raw`\x00-\x17\x19\x1c-\x1f\x7f`
+const PASSING_CONTROLS = new RegExp(`[${PASSING}]`, 'g')
+
+/** A CSI or ESC sequence that holds such a control, short of its final character. */
+const INTERRUPTED = anyOf([
+  String.raw`\x1b(?:[${PASSING}]+\[|\[[ -?]*[${PASSING}])[ -?${PASSING}]*`,
+  String.raw`\x1b[ -/]*[${PASSING}][ -/${PASSING}]*`,
+])
+
+/** An OSC, or the head of a DCS, that holds a control. There a terminal ignores it. */
+const WITH_IGNORED_CONTROLS = anyOf([
+  String.raw`\x1b\][ -\xff]*(?!\x07)[\x00-\x17\x19\x1c-\x1f][^\x07\x18\x1a\x1b]*`,
+  String.raw`\x1bP[ -?]*[${PASSING}][ -?${PASSING}]*`,
+])
+
+const QUERIES = anyOf([
+  // Device attributes, status and cursor reports, modes, the version, the keyboard and graphics.
+  /\x1b\[(?:[>=]?[\d;:]*c|\??[\d;:]*n|\??[\d;:]*\$p|>[\d;:]*q|\?u|\?\d+m|\?[\d;]*S)|\x1bZ/,
+  // The window.
+  /\x1b\[0*(?:1[13-689]|2[01])(?:[;:][\d;:]*)?t/,
+  // Settings, terminfo and kitty's graphics. Any escape ends a string, and may have been held for the next piece.
+  /\x1bP[\d;:]*[$+]q[^\x18\x1a\x1b]*(?:\x1b\\|(?=\x1b)|$)|\x1b_G[^\x1b]*\x1b\\/,
+  // Colours and the clipboard.
+  /\x1b\]0*(?:[45]|1\d|52);(?:[^\x07\x18\x1a\x1b]*;)?\?(?:;[^\x07\x18\x1a\x1b]*)?(?:\x07|\x1b\\|(?=[\x18\x1a\x1b])|$)/,
+])
+
+function anyOf(patterns: (RegExp | string)[]): RegExp {
+  return new RegExp(patterns.map((pattern) => new RegExp(pattern).source).join('|'), 'g')
+}
 
 /**
  * Cuts output only between escape sequences and UTF-8 characters, so that a viewer can begin at any piece. Every
- * sequence comes out in its 7-bit form, the only one that is looked for later.
+ * sequence comes out in its plain form, the only one that is looked for later.
  */
 export class SequenceJoiner {
   #held = ''
 
   next(chunk: string): string {
-    const text = (this.#held + chunk).replace(EIGHT_BIT_FORM, sevenBitForm)
+    const text = inPlainForm(this.#held + chunk)
     const end = startOfUnfinished(text)
     const cut = text.length - end > MAX_HELD_BYTES ? text.length : end
     this.#held = text.slice(cut)
     return text.slice(0, cut)
   }
+}
+
+/** The same to a terminal, with every sequence in its 7-bit form and no control inside it. */
+function inPlainForm(text: string): string {
+  return text
+    .replace(EIGHT_BIT_FORM, sevenBitForm)
+    .replace(INTERRUPTED, withControlsFirst)
+    .replace(WITH_IGNORED_CONTROLS, (sequence) => sequence.replace(PASSING_CONTROLS, ''))
+}
+
+/** The terminator keeps the controls out of a string that the sequence ended. DEL does nothing. */
+function withControlsFirst(sequence: string): string {
+  const controls = sequence.match(PASSING_CONTROLS)?.join('').replaceAll('\x7f', '')
+  return (controls ? STRING_TERMINATOR + controls : '') + sequence.replace(PASSING_CONTROLS, '')
 }
 
 function sevenBitForm(control: string): string {
