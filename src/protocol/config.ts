@@ -92,11 +92,13 @@ const solver = z
     message: 'is required when solver.agent is "command"',
   })
 
+const holdPath = absolutePath.max(1_000)
+
 const knowledgeProvider = z.strictObject({
   id: slug.describe('The name that bindings use.'),
   type: z.literal('hold').describe('The kind of provider.'),
-  socketPath: absolutePath.describe("The absolute path of Hold's Unix socket."),
-  capabilityFile: absolutePath.describe("The absolute path of the file with Helm's capability."),
+  socketPath: holdPath.describe("The absolute path of Hold's Unix socket."),
+  capabilityFile: holdPath.describe("The absolute path of the file with Helm's capability."),
   timeouts: z
     .strictObject({
       handshakeMs: z.int().min(100).max(30_000).default(2_000).describe('The limit for the handshake.'),
