@@ -16,6 +16,7 @@ const SINGLE_FILES = {
   'pi-extension.js': 'src/agents/pi-extension.ts',
   'sandbox.js': 'src/platform/sandbox/main.ts',
   'skill-catalog.cjs': 'src/skills/contracts/load.ts',
+  'wide-text.cjs': 'src/cli/wide-text.ts',
 }
 
 /** Packages that stay outside: the addon, and those that a library uses only if they happen to be installed. */

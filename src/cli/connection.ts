@@ -96,7 +96,7 @@ function transportTo(url: string, profile: string | undefined, givenToken: strin
   }
 }
 
-/** `localhost` is tried as 127.0.0.1 first. Given a name, Node compiles its pattern for IPv6, which takes 5 ms. */
+/** `localhost` is 127.0.0.1, and then ::1. Given a name, Node compiles its pattern for IPv6, which takes 5 ms. */
 async function dial(url: string): Promise<Socket> {
   const { hostname, port } = new URL(url)
   async function connectTo(host: string): Promise<Socket> {
@@ -104,8 +104,9 @@ async function dial(url: string): Promise<Socket> {
     await once(socket, 'connect')
     return socket
   }
-  if (hostname === 'localhost') return connectTo('127.0.0.1').catch(() => connectTo(hostname))
-  return connectTo(hostname.replace(/^\[|\]$/g, ''))
+  if (hostname !== 'localhost') return connectTo(hostname.replace(/^\[|\]$/g, ''))
+  // The first error is the one to tell: the second may say only that there is no IPv6.
+  return connectTo('127.0.0.1').catch((error) => connectTo('::1').catch(() => Promise.reject(error)))
 }
 
 async function* explainingBreaks(body: AsyncIterable<string>, url: string): AsyncGenerator<string> {

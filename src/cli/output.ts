@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util'
 import picocolors from 'picocolors'
 import { revealControls, singleSpaced, truncate } from '../protocol/text.ts'
+import { widthOf } from './text-width.ts'
 
 function wantsColor(stream: NodeJS.WriteStream): boolean {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env
@@ -65,16 +66,18 @@ export function indent(text: string, spaces: number): string {
 
 /** Lines up columns, colours aside. The last column is free, and its further lines stay under it. */
 export function table(rows: string[][]): string[] {
-  const widthOf = (cell = ''): number => stripVTControlCharacters(cell).length
-  const widths = (rows[0] ?? []).map((_, column) =>
-    rows.reduce((widest, row) => Math.max(widest, widthOf(row[column])), 0),
-  )
+  const widths: number[] = []
+  for (const row of rows) {
+    for (const [column, cell] of row.slice(0, -1).entries()) {
+      widths[column] = Math.max(widths[column] ?? 0, widthOf(cell))
+    }
+  }
   return rows.map((row) => {
     const padded = row
       .slice(0, -1)
       .map((cell, column) => cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell) + 2))
-    const margin = widthOf(padded.join(''))
-    return (padded.join('') + indent(row.at(-1) ?? '', margin).trimStart()).trimEnd()
+      .join('')
+    return (padded + indent(row.at(-1) ?? '', widthOf(padded)).trimStart()).trimEnd()
   })
 }
 

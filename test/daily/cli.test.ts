@@ -1,8 +1,9 @@
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { freePort } from '../fakes/http.ts'
 import { ROOT, read, write } from '../support/sandbox.ts'
-import { newHelm, startHelm } from '../support/setup.ts'
+import { describeWith, newHelm, startHelm } from '../support/setup.ts'
 
 const ESCAPE = '\u001b'
 
@@ -120,6 +121,7 @@ describe('bad input', () => {
   test('is named with a next step, exits 1 and changes nothing', async () => {
     const helm = await startHelm()
     const item = await helm.add()
+    const nowhere = `http://127.0.0.1:${await freePort()}`
     const cases = [
       [['lisst'], /unknown command 'lisst'\s+\(Did you mean list\?\)/],
       [['queue', 'resum'], /Did you mean resume\?/],
@@ -143,10 +145,11 @@ describe('bad input', () => {
       [['show', 'P-0042'], /no Item "P-0042".*helm list/],
       [['item', 'merge', '1'], /P-0001 is in Queue, so it can't be merged/],
       [['item', 'review', '1', '--solver', 'local'], /are for --send/],
-      [['config', 'unset', 'solver.modle'], /is not set/],
+      [['config', 'unset', 'solver.toString'], /is not set/],
+      [['list', '--needs-you', '--limit', '0'], /at least 1/],
       [['item', 'status', '1', 'finished'], /It must be inbox, queue/],
       [['config', 'set', 'projects.app.verify', 'make'], /helm project set/],
-      [['--url', 'http://127.0.0.1:1', 'status'], /not running at http:\/\/127.0.0.1:1.*helm start/],
+      [['--url', nowhere, 'status'], new RegExp(`not running at ${nowhere}.*helm start`)],
       [['list', '--url', 'ftp://x'], /not an http address/],
     ]
     for (const [args, message] of cases) {
@@ -194,6 +197,17 @@ describe('output', () => {
     }
   })
 
+  test('columns line up behind wide characters and accents', async () => {
+    const helm = await startHelm()
+    for (const name of ['日本語の名前', '👩‍💻 e\u0301']) await helm.post('/profiles', { name })
+    expect((await helm.cli('profile', 'list')).stdout.match(/^.*(?=ID|work|profile-)/gm)).toEqual([
+      'PROFILE       ',
+      'Work          ',
+      '日本語の名前  ',
+      '👩‍💻 e\u0301          ',
+    ])
+  })
+
   test('a list that a filter cuts short says so', async () => {
     const helm = await startHelm()
     await Promise.all(Array.from({ length: 51 }, () => helm.add()))
@@ -220,7 +234,7 @@ describe('output', () => {
 
   test('a bare helm gives the status and the help, also with no daemon', async () => {
     const helm = newHelm()
-    helm.url = 'http://127.0.0.1:1'
+    helm.url = `http://127.0.0.1:${await freePort()}`
     expect(await helm.cli()).toMatchObject({
       code: 0,
       stdout: expect.stringMatching(/not running[\s\S]*Usage: helm/),
@@ -242,6 +256,19 @@ describe('output', () => {
   })
 })
 
+describeWith(['IPv6'], 'a daemon that listens only on ::1', () => {
+  test('is found at localhost, whatever the resolver makes of that name', async () => {
+    const helm = newHelm()
+    const port = await freePort()
+    helm.configure({ server: { host: '::1' } })
+    helm.url = `http://[::1]:${port}`
+    await helm.serve()
+    const listAt = (host) => helm.cli('list', '--url', `http://${host}:${port}`)
+    for (const host of ['localhost', '[::1]']) expect((await listAt(host)).stdout).toContain('No Items yet')
+    expect((await listAt('127.0.0.1')).stderr).toContain('Helm is not running')
+  })
+})
+
 test('a client command loads neither zod, the server, SQLite nor another command', () => {
   const loaded = new Set()
   function load(file) {
@@ -258,7 +285,8 @@ test('a client command loads neither zod, the server, SQLite nor another command
 
   const code = [...loaded].map((file) => read(ROOT, 'dist', file)).join('\n')
   expect(code).toContain('function defineList')
-  for (const absent of ['node_modules/zod', 'node_modules/hono', 'better-sqlite3', 'function defineItem']) {
+  const libraries = ['node_modules/zod', 'node_modules/hono', 'node_modules/string-width', 'better-sqlite3']
+  for (const absent of [...libraries, 'function defineItem']) {
     expect(code.includes(absent), absent).toBe(false)
   }
 })

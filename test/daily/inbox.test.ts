@@ -263,6 +263,7 @@ test('several providers are added, polled, shown and removed through the CLI, an
   await helm.reconfigure((config) => Object.assign(config.providers[1], { apiToken: contember.token }))
   await expect.poll(async () => (await helm.get('/items')).length).toBe(2)
   await helm.cli('provider', 'remove', 'contember')
+  expect((await helm.cli('config', 'unset', 'providers.linear.statuses')).code).toBe(0)
   expect(JSON.parse(read(helm.configPath)).providers).toMatchObject([
     { type: 'linear', apiToken: linear.token },
   ])

@@ -1,3 +1,4 @@
+import { networkInterfaces } from 'node:os'
 import { describe, onTestFinished, test } from 'vitest'
 import { startFakeGitHub } from '../fakes/github.ts'
 import { Helm } from './helm.ts'
@@ -57,6 +58,9 @@ const HAS = {
   "the sandbox's programs": ['BWRAP', 'SOCAT', 'RG'].every((name) => process.env[`HELM_TEST_${name}`]),
   'the agent CLIs': Boolean(process.env.HELM_TEST_AGENTS),
   root: Boolean(process.env.HELM_TEST_ROOT),
+  IPv6: Object.values(networkInterfaces())
+    .flat()
+    .some(({ address }) => address === '::1'),
   Linux: process.platform === 'linux',
 }
 

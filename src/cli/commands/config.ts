@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import { isObject } from '../../platform/json.ts'
 import { HelmError } from '../../protocol/errors.ts'
+import { providerIdOf } from '../../protocol/values.ts'
 import { type ClientOptions, clientCommand, connect } from '../connection.ts'
 import { present, printJson, safe } from '../output.ts'
 
@@ -49,5 +50,11 @@ async function save(key: string, value: unknown, options: ClientOptions): Promis
 }
 
 function valueAt(config: unknown, path: string[]): unknown {
-  return path.reduce((parent, name) => (isObject(parent) ? parent[name] : undefined), config)
+  return path.reduce(childOf, config)
+}
+
+/** A provider is named by its id. */
+function childOf(parent: unknown, name: string): unknown {
+  if (Array.isArray(parent)) return parent.find((entry) => providerIdOf(entry) === name)
+  return isObject(parent) && Object.hasOwn(parent, name) ? parent[name] : undefined
 }

@@ -89,6 +89,7 @@ async function list(options: ListOptions): Promise<void> {
 /** They are picked before a page is cut, or the page could hide them all. */
 async function itemsThatNeedYou(client: HelmClient, filter: ListItemsQuery): Promise<ItemRow[]> {
   const { status, project, q, limit = Infinity, offset = 0 } = filter
+  if (limit < 1) throw new HelmError('invalid_input', 'limit must be at least 1.')
   // With no filter, every open Item comes.
   const candidates = await client.items(q === undefined ? {} : { status, project, q, limit: LIMITS.pageSize })
   return candidates

@@ -18,8 +18,8 @@ export function defineMcp(mcp: Command): void {
     async (options: ClientOptions) => {
       const { token } = await new McpSetupClient(connect(options).call).generateToken()
       present(options, { token }, () => [token ?? ''])
-      if (!options.json)
-        printAside('Clients need this one from now on. `helm mcp config` prints their set-up.')
+      if (options.json) return
+      printAside('Clients need this one from now on. `helm mcp config` prints their set-up.')
     },
   )
 }

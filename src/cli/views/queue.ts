@@ -1,6 +1,6 @@
 import type { QueueStatus } from '../../protocol/daemon.ts'
 import { countWorkerSlots, describeWorkerAgents } from '../../protocol/workers.ts'
-import { color, formatTime, safe } from '../output.ts'
+import { color, formatTime, safe, table } from '../output.ts'
 
 const PAUSED_NOTICE = `The queue is ${color.yellow('paused')}: only what you start runs. \`helm queue resume\` lets it take the rest.`
 
@@ -14,13 +14,12 @@ export function describeWorkers({ workers }: QueueStatus): string | null {
   if (!workers) return null
   if (workers.problem) return color.yellow(safe(workers.problem))
   if (workers.list.length === 0) return `none on ${safe(workers.redis)}; start one with \`helm worker\``
-  const width = Math.max(...workers.list.map(({ name }) => name.length))
-  const lines = workers.list.map(({ name, active, concurrency, items, agents, labels, problem }) => {
+  const rows = workers.list.map(({ name, active, concurrency, items, agents, labels, problem }) => {
     const load = `${active} of ${concurrency} in use${items.length > 0 ? ` (${items.join(', ')})` : ''}`
     const offers = [describeWorkerAgents(agents), ...labels].join(' · ')
-    return `${safe(name.padEnd(width))}  ${load}  ${problem ? color.yellow(safe(problem)) : color.dim(offers)}`
+    return [safe(name), `${load}  ${problem ? color.yellow(safe(problem)) : color.dim(offers)}`]
   })
-  return lines.join('\n')
+  return table(rows).join('\n')
 }
 
 /** Everything that keeps queued work from running. */
