@@ -11,6 +11,7 @@ function mountSmallDisk(helm) {
   execFileSync('mount', ['-t', 'tmpfs', '-o', 'size=8m', 'tmpfs', disk])
   onTestFinished(() => void execFileSync('umount', ['--lazy', disk]))
   Object.assign(helm.box.env, { HELM_HOME: disk, HELM_CONFIG: helm.configPath })
+  helm.dataFolder = disk
 }
 
 describeWith(['root', 'Linux'], 'a full disk', () => {
@@ -23,6 +24,8 @@ describeWith(['root', 'Linux'], 'a full disk', () => {
       async () => (await helm.get(`/items/${running.id}/timeline`)).at(-1).type === 'command_started',
     )
 
+    // Or the database would still have room within its write-ahead log.
+    helm.sql('PRAGMA wal_checkpoint(TRUNCATE)')
     const filler = helm.box.path('disk/filler')
     expect(() => writeFileSync(filler, Buffer.alloc(9_000_000))).toThrow(/ENOSPC/)
     const refusal = await helm.cli('add', '--project', 'app', '--prompt', 'x'.repeat(100_000))

@@ -1,5 +1,5 @@
-import { execFileSync } from 'node:child_process'
-import { chmodSync, cpSync, mkdirSync } from 'node:fs'
+import { execFileSync, spawnSync } from 'node:child_process'
+import { chmodSync, copyFileSync, cpSync, mkdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { beforeAll, expect, test } from 'vitest'
 import { installRealAgent, reportTurn } from '../support/real-agents.ts'
@@ -22,13 +22,11 @@ function shareWithOthers(helm) {
   for (const path of RUNTIME) {
     cpSync(join(ROOT, path), box.path('helm', path), { recursive: true, filter: isNeeded })
   }
-  execFileSync('sh', [
-    '-c',
-    'rm "$2"; ln "$1" "$2" || cp "$1" "$2"',
-    'link',
-    process.execPath,
-    join(box.bin, 'node'),
-  ])
+  // A Node that others can run stays where it is, since it may find its libraries from there.
+  if (spawnSync(process.execPath, ['--version'], { ...NOBODY, cwd: '/' }).status !== 0) {
+    rmSync(join(box.bin, 'node'))
+    copyFileSync(process.execPath, join(box.bin, 'node'))
+  }
   chmodSync(box.root, 0o755)
   helm.node = join(box.bin, 'node')
   helm.entry = box.path('helm/bin/helm.js')
