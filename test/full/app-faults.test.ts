@@ -81,6 +81,21 @@ describeWith(['Chromium'], 'the app, when things go wrong', () => {
       expect(await queue.textContent()).toContain('Queue on')
     })
 
+    test('an agent that is held after a bad login is tried again with one click', async () => {
+      const helm = await startHelm(quiet)
+      helm.agent('bad_login')
+      await helm.post('/queue/resume')
+      const item = await helm.add({ run: 'queue' })
+      const page = await openApp(helm)
+      await rowOf(page, item).click()
+      await page.getByRole('button', { name: 'Try again', exact: true }).waitFor()
+      helm.agent('work')
+      const retry = page.getByRole('button', { name: 'Try the held agents again' })
+      await retry.click()
+      await showsStatus(page, 'Review')
+      expect(await retry.count()).toBe(0)
+    })
+
     test('a screen that was first opened while the daemon was away comes once it is back', async () => {
       const helm = await startHelm(quiet)
       await helm.add()

@@ -26,6 +26,7 @@ export const COMMANDS = {
   'app.import': general('Import plans or a set-up…', 'shift+m'),
   'app.pause': general('Pause the queue', 'shift+p'),
   'app.resume': general('Resume the queue', 'shift+p'),
+  'app.retryAgents': general('Try the held agents again', 'g u'),
   'app.poll': general('Check trackers and pull requests now', 'shift+u'),
   'app.profiles': general('Switch Profile', 'g p'),
   'app.graph': general('Go to the dependency graph', 'g g'),

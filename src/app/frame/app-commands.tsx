@@ -50,7 +50,10 @@ function goToGraph(): void {
 /** The commands that are available on every screen, and the dialogs that they open. */
 export function AppCommands(): ReactNode {
   const [dialog, setDialog] = useState<'palette' | 'shortcuts' | 'new-item' | 'import' | null>(null)
-  const isPaused = useStatus().data?.queue.paused
+  const queue = useStatus().data?.queue
+  const isPaused = queue?.paused
+  const hasHeldAgent = queue?.holds.some(({ reason }) => reason === 'unavailable')
+  const resume = () => client.setQueue('resume').catch(reportFailure)
   const close = (): void => setDialog(null)
 
   useCommands({
@@ -65,7 +68,8 @@ export function AppCommands(): ReactNode {
     },
     'app.import': () => setDialog('import'),
     'app.pause': isPaused === false && (() => client.setQueue('pause').catch(reportFailure)),
-    'app.resume': isPaused && (() => client.setQueue('resume').catch(reportFailure)),
+    'app.resume': isPaused && resume,
+    'app.retryAgents': isPaused === false && hasHeldAgent && resume,
     'app.poll': () =>
       toast.promise(poll(), { loading: 'Checking…', success: 'Up to date', error: messageOf }),
     'app.graph': goToGraph,

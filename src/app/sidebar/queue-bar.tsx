@@ -16,7 +16,7 @@ function findProblems({ queue, sources, watches, warnings }: DaemonStatus): stri
     ...queue.holds.map(({ agent, until, message }) =>
       until
         ? `${AGENT_LABELS[agent]} is at its usage limit until ${formatTime(until)}.`
-        : `${message} Then pause and resume the queue.`,
+        : `${message}${queue.paused ? ' Then resume the queue.' : ''}`,
     ),
     ...[...sources, ...watches].flatMap(({ error }) => error ?? []),
     ...(queue.workers?.problem ? [queue.workers.problem] : []),
@@ -50,6 +50,7 @@ export function QueueBar(): ReactNode {
           ))}
         </div>
       )}
+      <CommandButton command="app.retryAgents" className="mx-2 mt-1.5 text-xs" />
       {workers && !workers.problem && (
         <a
           href="#/settings/workers"

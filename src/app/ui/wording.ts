@@ -23,7 +23,7 @@ const STEPS: [cli: RegExp, app: string][] = [
   [/ or with `helm show \S+`/, ' or here'],
   [/Run `helm item merge \S+`/, 'Merge it here instead'],
   [/; `helm queue resume` lets it run/, ''],
-  [/Then run `helm queue resume`/, 'Then pause and resume the queue'],
+  [/Then run `helm queue resume`/, 'Then let Helm try again'],
   [/`helm term new --item \S+` opens a shell/, '“Open a terminal” gives you a shell'],
   [/Set terminals\.\w+ to (one that exists|your shell)\./, 'Change it in Settings, under Terminals.'],
   [/, or name another with --(type|folder)\./, ', or choose another.'],

@@ -70,7 +70,12 @@ function describeWait({
     title: pullRequest?.repairs.underWay.length ? 'A repair of its pull request is waiting' : 'Waiting',
     text: waitingUntil ? `${waitingFor} It goes on at ${formatTime(waitingUntil)}.` : waitingFor,
     // The queue may be paused without that being what holds this Item up.
-    action: waitingFor.includes('helm queue resume') && <CommandButton command="app.resume" />,
+    action: waitingFor.includes('helm queue resume') && (
+      <>
+        <CommandButton command="app.resume" />
+        <CommandButton command="app.retryAgents">Try again</CommandButton>
+      </>
+    ),
   }
 }
 
