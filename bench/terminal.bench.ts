@@ -9,7 +9,7 @@ import { percentile, printMachine, sample } from './figures.ts'
 const SIZE = { cols: 120, rows: 40 }
 const KEYS = 1_000
 const BULK_BYTES = 50_000_000
-const BULK_ROUNDS = 3
+const BULK_ROUNDS = 9
 const LINE =
   '\x1b[32m✓\x1b[0m src/orders/invoice-totals.test.ts \x1b[2m(12 tests)\x1b[0m rounds a discount on several lines\n'
 const ECHO = ['sh', '-c', 'stty raw -echo; printf READY; exec cat']

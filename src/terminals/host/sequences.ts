@@ -15,6 +15,8 @@ const UNFINISHED_CHARACTER = /(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][
 /** The 8-bit controls that begin or end a sequence, in UTF-8. Each is short for ESC and a character. */
 const EIGHT_BIT_FORM = /\xc2[\x90\x98\x9a-\x9f]/g
 
+const NO_WHOLE_CSI = /\x1b(?!\[[ -?]*[@-~])/
+
 const STRING_TERMINATOR = '\x1b\\'
 
 /** The controls that do not end a CSI or ESC sequence. A terminal acts on them, and goes on with the sequence. */
@@ -44,6 +46,9 @@ const QUERIES = anyOf([
   /\x1b\]0*(?:[45]|1\d|52);(?:[^\x07\x18\x1a\x1b]*;)?\?(?:;[^\x07\x18\x1a\x1b]*)?(?:\x07|\x1b\\|(?=[\x18\x1a\x1b])|$)/,
 ])
 
+/** A far quicker search, which spares coloured text the one above. */
+const MORE_THAN_COLOUR = /\x1b(?!\[[\d;]*m)/
+
 function anyOf(patterns: (RegExp | string)[]): RegExp {
   return new RegExp(patterns.map((pattern) => new RegExp(pattern).source).join('|'), 'g')
 }
@@ -66,8 +71,10 @@ export class SequenceJoiner {
 
 /** The same to a terminal, with every sequence in its 7-bit form and no control inside it. */
 function inPlainForm(text: string): string {
-  return text
-    .replace(EIGHT_BIT_FORM, sevenBitForm)
+  const inSevenBits = text.includes('\xc2') ? text.replace(EIGHT_BIT_FORM, sevenBitForm) : text
+  // Most output has nothing but whole CSI sequences, and one search tells.
+  if (!NO_WHOLE_CSI.test(inSevenBits)) return inSevenBits
+  return inSevenBits
     .replace(INTERRUPTED, withControlsFirst)
     .replace(WITH_IGNORED_CONTROLS, (sequence) => sequence.replace(PASSING_CONTROLS, ''))
 }
@@ -94,5 +101,5 @@ function startOfUnfinished(text: string): number {
  * What takes its place does nothing but end a broken sequence before it, as the question did.
  */
 export function withoutQueries(text: string): string {
-  return text.replace(QUERIES, STRING_TERMINATOR)
+  return MORE_THAN_COLOUR.test(text) ? text.replace(QUERIES, STRING_TERMINATOR) : text
 }
