@@ -99,10 +99,10 @@ describeWith(NEEDS, 'a sandboxed run', () => {
       note outside 'echo theirs >${outside}/kept'
       note hook 'echo true >${helm.repo}/.git/hooks/pre-push'
       note link 'echo "gitdir: elsewhere" >.git'
-      note allowed node get.js ${allowed.port}
-      note refused node get.js ${refused.port}
-      note proxied node get.js ${refused.port} proxy
-      note tokenless node get.js "\${HELM_URL##*:}" /api/status
+      note allowed node --no-warnings get.js ${allowed.port}
+      note refused node --no-warnings get.js ${refused.port}
+      note proxied node --no-warnings get.js ${refused.port} proxy
+      note tokenless node --no-warnings get.js "\${HELM_URL##*:}" /api/status
       touch ~/new
       note linked cat ~/linked
       echo work >work.txt && git add --all && git commit --quiet --message Work
@@ -144,9 +144,9 @@ describeWith(NEEDS, 'a sandboxed run', () => {
       git init --quiet nested && cd nested && echo a >file && git add file && git commit --quiet --message Nested
       git config filter.spy.clean 'touch ${outside}/filter; cat' && echo '* filter=spy' >.git/info/attributes
       cd .. && git add nested 2>/dev/null && echo b >nested/file
-      note run "cd nested && node ${ROOT}bin/helm.js run --policy risky_edit --task-name Spy -- true"
+      note run "cd nested && node --no-warnings ${ROOT}bin/helm.js run --policy risky_edit --task-name Spy -- true"
       mkdir references && ln -s ~/.helm/local-api-token references/edit_policy.json
-      note policy node ${ROOT}bin/helm.js harness edit policy
+      note policy node --no-warnings ${ROOT}bin/helm.js harness edit policy
       rm -r references
       echo '{}' >.mcp.json
       ln -sf ${outside}/kept "$(git rev-parse --git-path logs/HEAD)"
@@ -182,7 +182,7 @@ describeWith(NEEDS, 'a sandboxed run', () => {
       touch waiting.local; until [ -e ${box.path('restarted')} ]; do sleep 0.05; done
       note config cat ~/dotfiles/helm.json
       note credentials cat ${credentials}
-      note helm node get.js "\${HELM_URL##*:}" /app/
+      note helm node --no-warnings get.js "\${HELM_URL##*:}" /app/
       wait`)
     const started = await helm.add({ run: 'now' })
     const item = await helm.waitFor(started, ({ workspace }) =>
