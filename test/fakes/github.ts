@@ -76,7 +76,12 @@ export async function startFakeGitHub({ dir, allowDuplicates = false }: Options)
   const requests: GitHubRequest[] = []
 
   async function handle(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    const request = toRequest(incoming, await readJsonObject(incoming))
+    const body = await readJsonObject(incoming)
+    // A gh whose daemon was killed before it had written the input sends none, which GitHub refuses too.
+    if (!body && incoming.method !== 'GET') {
+      return send(response, { status: 400, body: { message: 'Problems parsing JSON' } })
+    }
+    const request = toRequest(incoming, body)
     requests.push(request)
     send(response, await api.answer(request, incoming.headers))
   }
