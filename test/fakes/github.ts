@@ -78,7 +78,7 @@ export async function startFakeGitHub({ dir, allowDuplicates = false }: Options)
   async function handle(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const body = await readJsonObject(incoming)
     // A gh whose daemon was killed before it had written the input sends none, which GitHub refuses too.
-    if (!body && incoming.method !== 'GET') {
+    if (!body && incoming.method === 'POST') {
       return send(response, { status: 400, body: { message: 'Problems parsing JSON' } })
     }
     const request = toRequest(incoming, body)
