@@ -68,6 +68,9 @@ export async function startFakeModel(): Promise<FakeModel> {
     const [turn] = turns
     if (!turn) return sendJson(response, api.error(400, 'The fake model has no scripted turn left'))
     if (isFailure(turn)) return sendJson(response, failureReply(api, turn))
+    // In a terminal, Claude Code starts before its MCP servers have connected, and no real model answers that fast.
+    const awaitsTool = api === messagesApi && 'tool' in turn && !JSON.stringify(body).includes(turn.tool)
+    if (awaitsTool) return sendAnswer(response, api, { shell: 'sleep 0.2' }, body)
     turns.shift()
     sendAnswer(response, api, turn, body)
   }
