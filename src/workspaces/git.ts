@@ -7,7 +7,7 @@ import { HelmError } from '../protocol/errors.ts'
 import { lastLines } from '../protocol/text.ts'
 import { INERT_GIT, wasSandboxed } from './confinement/mark.ts'
 import { type GitFolders, readGitFolders } from './git-folders.ts'
-import { readLooseBranch, readLooseHead } from './loose-refs.ts'
+import { readBranchIn, readLooseBranch, readLooseHead } from './loose-refs.ts'
 
 export type GitOptions = Omit<ProcessOptions, 'cwd'>
 
@@ -70,7 +70,8 @@ export async function branchTip(cwd: string, branch: string): Promise<string | n
 
 /** By name. None for a branch or a repository that has gone. */
 export async function branchTips(cwd: string, branches: string[]): Promise<Map<string, string>> {
-  const loose = new Map(branches.map((branch) => [branch, readLooseBranch(cwd, branch) ?? '']))
+  const folders = readGitFolders(cwd)
+  const loose = new Map(branches.map((branch) => [branch, readBranchIn(folders, branch) ?? '']))
   if (![...loose.values()].includes('')) return loose
 
   const args = ['for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', 'refs/heads/']
