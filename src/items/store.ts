@@ -76,8 +76,7 @@ export class Items {
   }
 
   countRunning(lane: Lane): number {
-    const sql = "SELECT count(*) AS count FROM items WHERE status = 'running' AND lane = ?"
-    return this.#database.get<{ count: number }>(sql, lane)?.count ?? 0
+    return this.#database.count("FROM items WHERE status = 'running' AND lane = ?", lane)
   }
 
   /** Across Profiles: those whose plan may still change. */
@@ -207,9 +206,9 @@ export class ItemStore {
   }
 
   countQueued(lane: Lane): number {
-    const sql = `SELECT count(*) AS count FROM items INDEXED BY items_queued
+    const from = `FROM items INDEXED BY items_queued
       WHERE profile_id = ? AND lane = ? AND status = 'ready' AND work_mode = 'agent'`
-    return this.#database.get<{ count: number }>(sql, this.profileId, lane)?.count ?? 0
+    return this.#database.count(from, this.profileId, lane)
   }
 
   texts(item: Item): ItemTexts {

@@ -93,8 +93,7 @@ export class ReviewStore {
   }
 
   #count(table: 'review_marks' | 'review_comments', item: Item): number {
-    const sql = `SELECT count(*) AS count FROM ${table} WHERE item_id = ?`
-    return this.#database.get<{ count: number }>(sql, item.id)?.count ?? 0
+    return this.#database.count(`FROM ${table} WHERE item_id = ?`, item.id)
   }
 
   /** The Item's id is the statement's first parameter. */
